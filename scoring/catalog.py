@@ -1,4 +1,4 @@
-"""The kinds of model and the built-in models. Listing them loads nothing heavy."""
+"""The built-in models, and opening a model of any kind."""
 
 import pkgutil
 import threading
@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from scoring.errors import Refusal
-from scoring.levels import CEFR
+from scoring.kinds import find_kind
 from scoring.manifest import read_manifest
 from scoring.runtime import Runtime
 from scoring.scorers.base import Scorer
 from scoring.scorers.formulas import FORMULAS
 
-KINDS = {"embedding-svm": "scoring.scorers.embedding_svm:EmbeddingSvm"}
 STARTERS = Path(__file__).parent / "starters"
 DEFAULT_MODEL = "fast"
 
@@ -25,18 +24,32 @@ class BuiltIn:
     description: str
 
 
+def _starter(folder: Path) -> BuiltIn:
+    manifest = read_manifest(folder)
+    return BuiltIn(manifest["scale"], _DESCRIPTIONS[folder.name])
+
+
+_DESCRIPTIONS = {
+    "fast": "CEFR levels in Arabic, English, French, Hindi and Russian",
+    "accurate": "CEFR levels in the same five languages, from a larger encoder",
+    "passage": "The ease of an English passage, on CLEAR's scale",
+    "rsrs": "How surprising a language model finds the words",
+}
+
 BUILT_IN = {
-    "fast": BuiltIn(CEFR, "CEFR levels in Arabic, English, French, Hindi and Russian"),
+    **{
+        name: _starter(STARTERS / name)
+        for name in _DESCRIPTIONS
+        if (STARTERS / name / "manifest.json").exists()
+    },
     **{name: BuiltIn(formula.scale, formula.title) for name, formula in FORMULAS.items()},
 }
 
-_loading = threading.Lock()
+_loading = threading.RLock()
 
 
 def kind_class(kind: str) -> Any:
-    if kind not in KINDS:
-        raise Refusal(f"There is no kind of model named {kind!r}. Use {', '.join(KINDS)}.")
-    return pkgutil.resolve_name(KINDS[kind])
+    return pkgutil.resolve_name(find_kind(kind).model)
 
 
 def open_built_in(name: str, runtime: Runtime) -> Scorer:
@@ -50,7 +63,7 @@ def open_built_in(name: str, runtime: Runtime) -> Scorer:
 def open_folder(folder: Path, runtime: Runtime, *, name: str, version: str) -> Scorer:
     """Load a version folder, or reuse it: a version never changes."""
     with _loading:
-        return Scorer(name, version, _load(folder, runtime))
+        return Scorer(name, version, _load(folder, runtime), folder)
 
 
 @lru_cache(maxsize=4)

@@ -6,7 +6,7 @@ from typing import Any
 
 from scoring.errors import Refusal
 
-FORMAT = 1
+FORMAT = 2
 """Covers how texts are cleaned and described too: a head only fits the features it was trained on."""
 
 
@@ -20,9 +20,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
     except (OSError, ValueError) as error:
         raise Refusal(f"{folder} is not a whole model: its manifest.json cannot be read ({error}).") from None
-    if manifest.get("format") != FORMAT:
+    if manifest.get("format") not in range(1, FORMAT + 1):
         raise Refusal(
-            f"The model in {folder} has format {manifest.get('format')}, and this release reads {FORMAT}. "
-            "Upgrade Readscale."
+            f"The model in {folder} has format {manifest.get('format')}, and this release reads up to "
+            f"{FORMAT}. Upgrade Readscale."
         )
     return manifest

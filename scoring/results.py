@@ -12,8 +12,19 @@ class SentenceResult(TypedDict):
     level: str | None
 
 
+class WordLoss(TypedDict):
+    """`loss` is the word's negative log probability."""
+
+    start: int
+    end: int
+    loss: float
+
+
 class Result(TypedDict):
-    """`score` is null where none makes sense, and `flags` says why. `error` explains `invalid_text`."""
+    """`score` is null where none makes sense, and `flags` says why. `error` explains `invalid_text`.
+
+    RSRS adds `words`. A model on the ease scale adds `percentile`: how many of 100 training texts are harder.
+    """
 
     model: str
     version: str
@@ -25,6 +36,8 @@ class Result(TypedDict):
     flags: list[str]
     sentences: list[SentenceResult]
     error: NotRequired[str]
+    words: NotRequired[list[WordLoss]]
+    percentile: NotRequired[float]
 
 
 class HardWord(TypedDict):

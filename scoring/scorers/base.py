@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from scoring.errors import Refusal
 from scoring.levels import CEFR, level_name
 from scoring.limits import check_text
-from scoring.results import Result
+from scoring.results import Result, WordLoss
 from scoring.runtime import Progress, ignore_progress
 from scoring.text.reading import Reading, read
 
@@ -25,6 +26,8 @@ class Estimate:
     interval: tuple[float, float] | None = None
     flags: list[str] = field(default_factory=list)
     error: str | None = None
+    words: list[WordLoss] | None = None
+    percentile: float | None = None
 
 
 class Estimator(Protocol):
@@ -42,6 +45,8 @@ class Scorer:
     name: str
     version: str
     estimator: Estimator
+    folder: Path | None = None
+    """A formula has none."""
 
     @property
     def scale(self) -> str:
@@ -52,19 +57,23 @@ class Scorer:
         texts: Sequence[object],
         languages: Sequence[str | None] | None = None,
         progress: Progress = ignore_progress,
+        transliterated: Sequence[bool] | None = None,
     ) -> list[Result]:
         """A result for each text, in order. A bad text gets a flag and an `error`, and the rest go on.
 
         A `Refusal` may hold the place of a text that the caller could not read.
         """
         results: list[Result] = []
-        for chunk in chunked(zip(texts, languages or [None] * len(texts), strict=True), itemgetter(0)):
+        given = zip(
+            texts, languages or [None] * len(texts), transliterated or [False] * len(texts), strict=True
+        )
+        for chunk in chunked(given, itemgetter(0)):
             results += self._score_chunk(chunk)
             progress(len(results) / len(texts))
         return results
 
-    def _score_chunk(self, chunk: Sequence[tuple[object, str | None]]) -> list[Result]:
-        read_texts = [_try_to_read(text, language) for text, language in chunk]
+    def _score_chunk(self, chunk: Sequence[tuple[object, str | None, bool]]) -> list[Result]:
+        read_texts = [_try_to_read(*given) for given in chunk]
         with_words = [reading for reading, unscored in read_texts if unscored is None]
         estimates = iter(self.estimator.predict(with_words) if with_words else [])
         return [self._result(reading, unscored or next(estimates)) for reading, unscored in read_texts]
@@ -89,6 +98,10 @@ class Scorer:
         }
         if estimate.error:
             result["error"] = estimate.error
+        if estimate.words is not None:
+            result["words"] = estimate.words
+        if estimate.percentile is not None:
+            result["percentile"] = round(estimate.percentile, 1)
         return result
 
     def _level(self, score: float | None) -> str | None:
@@ -109,7 +122,7 @@ def chunked(items: Iterable[Item], text_of: Callable[[Item], object]) -> Iterato
         yield chunk
 
 
-def _try_to_read(text: object, language: str | None) -> tuple[Reading, Estimate | None]:
+def _try_to_read(text: object, language: str | None, transliterated: bool) -> tuple[Reading, Estimate | None]:
     """The reading, and the answer if no model is needed for it."""
     try:
         if isinstance(text, Refusal):
@@ -120,7 +133,7 @@ def _try_to_read(text: object, language: str | None) -> tuple[Reading, Estimate 
         check_text(text)
     except Refusal as refusal:
         return read("", language), Estimate(None, [], flags=["invalid_text"], error=str(refusal))
-    reading = read(text, language)
+    reading = read(text, language, transliterated)
     return reading, None if reading.spans else Estimate(None, [], flags=["no_words"])
 
 

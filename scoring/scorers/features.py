@@ -3,26 +3,15 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from scoring.encoders.base import Encoder
+from scoring.scorers.pieces import Piece
 from scoring.text.features import word_features
 
 _EMBEDDING_NORM = 0.9
 _WORDS_NORM = 0.33
-
-
-class Piece(NamedTuple):
-    """One sentence, or several that are described as one text."""
-
-    sentences: tuple[str, ...]
-    language: str
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.sentences)
 
 
 def describe(pieces: Sequence[Piece], encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:

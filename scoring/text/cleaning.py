@@ -26,8 +26,13 @@ def plain_letters(text: str) -> str:
 
 def plain(text: str) -> str:
     """Plain letters in lower case, on one line."""
+    return tidy(text).lower()
+
+
+def tidy(text: str) -> str:
+    """Plain letters on one line."""
     if "\n" in text:
         text = _BROKEN_WORD.sub("", text)
     if "«" in text or "»" in text:
         text = _INSIDE_GUILLEMETS.sub("", text)
-    return _LOOSE_MARK.sub("", " ".join(plain_letters(text).lower().split()))
+    return _LOOSE_MARK.sub("", " ".join(plain_letters(text).split()))

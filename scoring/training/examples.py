@@ -1,4 +1,10 @@
+"""Labelled texts, as they are given and as a kind of model is fitted on them."""
+
 from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.text.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -8,3 +14,26 @@ class Example:
     text: str
     language: str
     label: float
+    domain: str = ""
+    split: str = ""
+    weight: float = 1
+    fold: int | None = None
+    """None leaves it to training."""
+    transliterated: bool = False
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The examples that have words. Each field has an entry for each of them."""
+
+    readings: list[Reading]
+    labels: np.ndarray
+    weights: np.ndarray
+    folds: np.ndarray
+    """Numbered from 0, with none empty."""
+    domains: np.ndarray
+    splits: np.ndarray
+
+    @property
+    def languages(self) -> np.ndarray:
+        return np.array([reading.language for reading in self.readings])

@@ -1,7 +1,7 @@
 """Fold SVRs on one kernel, which add up to a single set of coefficients."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,9 +13,6 @@ C = 3.0
 EPSILON = 0.2
 BETWEEN_LANGUAGES = 0.75
 """The kernel's factor for two texts in different languages."""
-
-MOST_WIDENING = 1.12
-"""On ReadMe++'s training data, macro-F1 rises up to here and exact agreement falls beyond it."""
 
 _BLOCK = 256
 
@@ -75,14 +72,6 @@ def fit_folds(
         between_languages=BETWEEN_LANGUAGES,
     )
     return mean, out_of_fold
-
-
-def widen(svr: FoldSvr, out_of_fold: np.ndarray, labels: np.ndarray) -> tuple[FoldSvr, np.ndarray]:
-    """Spread scores towards the spread of the labels. Plain regression gives A1 and C2 far too seldom."""
-    factor = float(np.clip(labels.std() / max(out_of_fold.std(), 1e-9), 1, MOST_WIDENING))
-    shift = float(labels.mean()) * (1 - factor)
-    widened = replace(svr, coefficients=svr.coefficients * factor, intercept=svr.intercept * factor + shift)
-    return widened, out_of_fold * factor + shift
 
 
 def _squared_norms(rows: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from scoring.catalog import open_folder
 from scoring.errors import Refusal
 from scoring.evaluation.report import evaluate
 from scoring.runtime import ignore_progress
+from scoring.scorers import pieces
 from scoring.scorers.documents import fit_stretch
 from scoring.training import svr
 from scoring.training.examples import Example
@@ -61,16 +62,14 @@ def test_the_folds_add_up_to_the_mean_of_plain_svrs():
     np.testing.assert_allclose(out_of_fold, np.array(by_fold)[folds, np.arange(60)], atol=5e-3)
 
 
-@pytest.mark.parametrize(("spread", "factor"), [(0.95, 1 / 0.95), (0.3, svr.MOST_WIDENING), (1.5, 1)])
+@pytest.mark.parametrize(("spread", "factor"), [(0.95, 1 / 0.95), (0.3, pieces.MOST_WIDENING), (1.5, 1)])
 def test_scores_are_widened_about_their_mean_within_a_limit(spread, factor):
-    features, labels, languages = np.eye(6, dtype=np.float32), np.arange(1.0, 7), np.array(["en"] * 6)
-    model = svr.FoldSvr(features, languages, np.arange(6, dtype=np.float32), 0.5, 1, 1)
+    labels = np.arange(1.0, 7)
+    scores = 3.5 + spread * (labels - 3.5)
 
-    widened, out_of_fold = svr.widen(model, 3.5 + spread * (labels - 3.5), labels)
+    slope, shift = pieces.fit_widening(scores, labels)
 
-    np.testing.assert_allclose(out_of_fold - 3.5, factor * spread * (labels - 3.5))
-    before, after = (each.predict(features, languages) - 3.5 for each in (model, widened))
-    np.testing.assert_allclose(after, factor * before, atol=1e-5)
+    np.testing.assert_allclose(slope * scores + shift - 3.5, factor * spread * (labels - 3.5))
 
 
 @given(st.lists(st.text("abc", max_size=3), min_size=1))

@@ -7,6 +7,8 @@ from workers.models.versions import ModelVersion
 
 class Kind(models.TextChoices):
     SCORE = "score"
+    TRAIN = "train"
+    EVALUATE = "evaluate"
 
 
 class State(models.TextChoices):
@@ -25,7 +27,15 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=16, choices=Kind)
     queue = models.CharField(max_length=16)
-    owner = models.ForeignKey(User, on_delete=models.PROTECT, related_name="jobs")
+    urgent = models.BooleanField(default=False, help_text="Somebody is waiting for it, so it goes first.")
+    owner = models.ForeignKey(
+        User,
+        null=True,
+        blank=True,
+        on_delete=models.PROTECT,
+        related_name="jobs",
+        help_text="A schedule's job has none, nor has one from the command line.",
+    )
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
@@ -39,6 +49,8 @@ class Job(models.Model):
         Dataset, null=True, blank=True, on_delete=models.SET_NULL, related_name="jobs"
     )
     total = models.PositiveIntegerField("texts")
+    request = models.JSONField(default=dict, blank=True, help_text="What else its kind needs to know.")
+    outcome = models.JSONField(null=True, blank=True, help_text="What a training or an evaluation found.")
 
     key_digest = models.CharField(max_length=64, blank=True, help_text="Of the Idempotency-Key.")
     request_digest = models.CharField(max_length=64, blank=True, help_text="Of what was sent with that key.")

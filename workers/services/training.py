@@ -39,7 +39,12 @@ def train(
             kind,
             training_examples(dataset),
             folder,
-            Options(scale=dataset.scale, encoder=encoder, layers=layers, folds=folds),
+            Options(
+                scale=dataset.scale,
+                encoder=encoder,
+                folds=folds,
+                settings={"layers": layers} if layers else {},
+            ),
             settings.READSCALE_RUNTIME,
             documents=training_examples(documents) if documents else None,
             progress=progress,

@@ -1,0 +1,10 @@
+"""The settings of `embedding-svm`."""
+
+from dataclasses import dataclass
+
+from scoring.training.options import setting
+
+
+@dataclass(frozen=True)
+class Settings:
+    layers: int | None = setting(None, int, "How many of the encoder's first layers to use.", 1, 1000)
