@@ -12,7 +12,7 @@ from scoring.runtime import Runtime
 @lru_cache(maxsize=2)
 def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:
     """Models on the same encoder share it."""
-    if _use_cuda(runtime.device):
+    if choose_device(runtime) == "cuda":
         from scoring.encoders.torch_encoder import TorchEncoder
 
         return TorchEncoder(find_encoder(spec, runtime), spec.layers, "cuda")
@@ -22,12 +22,13 @@ def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:
     return OnnxEncoder(prepare(spec, runtime), runtime.cores)
 
 
-def _use_cuda(device: str) -> bool:
+def choose_device(runtime: Runtime) -> str:
+    """`cpu` or `cuda`."""
     # Importing torch takes seconds, so it is asked only where NVIDIA's driver is installed.
-    if device == "cpu" or (device == "auto" and not shutil.which("nvidia-smi")):
-        return False
+    if runtime.device == "cpu" or (runtime.device == "auto" and not shutil.which("nvidia-smi")):
+        return "cpu"
     import torch
 
-    if device == "cuda" and not torch.cuda.is_available():
+    if runtime.device == "cuda" and not torch.cuda.is_available():
         raise Refusal("READSCALE_DEVICE is cuda, but torch finds no GPU. Check the driver, or set it to cpu.")
-    return torch.cuda.is_available()
+    return "cuda" if torch.cuda.is_available() else "cpu"
