@@ -1,4 +1,4 @@
-"""Corpora, from a folder with `readme/*.xlsx`, `clear/*.csv` and `cefr-documents/documents.csv`."""
+"""Corpora, from a folder with `readme/`, `clear/`, `cefr-sp/` and `cefr-documents/`."""
 
 import hashlib
 from pathlib import Path
@@ -18,10 +18,41 @@ data_option = click.option(
 
 
 def readme(data: Path, split: str, language: str = "*") -> list[Example]:
+    """`split` is train, val, test or *."""
     return [
-        Example(row.cells["Sentence"], path.stem.split("_")[1], float(row.cells["Rating"]))
+        Example(
+            row.cells["Sentence"],
+            language=path.stem.split("_")[1],
+            label=float(row.cells["Rating"]),
+            domain=row.cells["Domain"],
+            split=path.stem.split("_")[2],
+            transliterated=row.cells.get("Transliteration") == "true",
+        )
         for path in sorted(data.glob(f"readme/readme_{language}_{split}.xlsx"))
         for row in read_table(path).rows()
+    ]
+
+
+def cefr_sp(data: Path, split: str) -> list[Example]:
+    """`split` is train, val (its dev files) or *. A label is the mean of two ratings."""
+    return [
+        Example(
+            row.cells["text"],
+            language="en",
+            label=(parse_level(row.cells["rating:rater-A"]) + parse_level(row.cells["rating:rater-B"])) / 2,
+            domain=path.stem.split("_")[1],
+            split=path.stem.split("_")[2].replace("dev", "val"),
+        )
+        for path in sorted(data.glob(f"cefr-sp/CEFR-SP_*_{split.replace('val', 'dev')}.txt"))
+        for row in read_table(path).rows()
+    ]
+
+
+def clear(data: Path, split: str) -> list[Example]:
+    """`split` is train or test, as in the CommonLit competition. Labels are on the ease scale."""
+    return [
+        Example(row.cells["Excerpt"], "en", float(row.cells["BT_easiness"]), row.cells["Categ"], split)
+        for row in read_table(data / "clear" / f"clear_{split}.csv").rows()
     ]
 
 
@@ -36,4 +67,4 @@ def documents(data: Path, *, for_calibration: bool) -> list[Example]:
 
 
 def passages(data: Path) -> list[str]:
-    return [row.cells["Excerpt"] for row in read_table(data / "clear" / "clear_train.csv").rows()]
+    return [each.text for each in clear(data, "train")]
