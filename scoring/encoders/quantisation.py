@@ -8,6 +8,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from scoring.encoders.smoothing import rebuild
+
 _ACTIVATION_STEPS = 127
 # Without VNNI, x86 adds pairs of products in 16 bits. Seven-bit weights cannot overflow that,
 # so every processor gives the same sums.
@@ -40,10 +42,7 @@ def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
             helper.make_node("MatMulIntegerToFloat", inputs, [f"{product}.unit"], domain="com.microsoft"),
             helper.make_node("Mul", [f"{product}.unit", f"{rows}.peak"], [product]),
         ]
-    used = {name for node in nodes for name in node.input}
-    tensors = [*constants.values(), *(numpy_helper.from_array(array, name) for name, array in added.items())]
-    kept = [tensor for tensor in tensors if tensor.name in used]
-    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
+    rebuild(graph, nodes, added)
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     return model
 

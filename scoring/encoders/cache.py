@@ -1,0 +1,96 @@
+"""Keeping the embeddings of stored texts, so that a retrain encodes only new ones.
+
+Each encoder and backend has one SQLite file, which processes can share and a kill cannot damage.
+It holds a digest of each text, never the text.
+"""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict
+from itertools import islice
+
+import numpy as np
+
+from scoring.encoders import preparation
+from scoring.encoders.backends import open_encoder
+from scoring.encoders.base import Embeddings
+from scoring.encoders.source import EncoderSpec
+from scoring.errors import Refusal
+from scoring.runtime import Runtime
+
+_STEP = 2000
+"""How many texts are looked up, encoded and committed at a time. A kill loses no more."""
+_LOCK_SECONDS = 120
+_SCHEMA = """
+    PRAGMA page_size = 32768;
+    CREATE TABLE IF NOT EXISTS embeddings (digest BLOB PRIMARY KEY, numbers BLOB NOT NULL);
+"""
+
+_texts_are_stored = ContextVar("texts_are_stored", default=False)
+
+
+@contextmanager
+def stored_texts() -> Iterator[None]:
+    """Use the cache within this block and thread. What clients send for scoring must stay outside."""
+    token = _texts_are_stored.set(True)
+    try:
+        yield
+    finally:
+        _texts_are_stored.reset(token)
+
+
+class CachedEncoder:
+    """An encoder that uses the cache within `stored_texts()`, and never elsewhere."""
+
+    def __init__(self, spec: EncoderSpec, runtime: Runtime) -> None:
+        self.spec = spec
+        self._encoder = open_encoder(spec, runtime)
+        self.backend = self._encoder.backend
+        identity = json.dumps([asdict(spec), self.backend, preparation.FORMAT], sort_keys=True)
+        self.path = runtime.cache / "embeddings" / f"{_digest(identity).hex()}.sqlite3"
+
+    def encode(self, texts: Sequence[str]) -> Embeddings:
+        if not _texts_are_stored.get():
+            return self._encoder.encode(texts)
+        remaining, rows = iter(texts), []
+        while step := list(islice(remaining, _STEP)):
+            rows += self._rows(step)
+        numbers = np.frombuffer(b"".join(rows), dtype="<f4").reshape(len(texts), -1)
+        return Embeddings(numbers[:, :-1], numbers[:, -1])
+
+    def keep(self, texts: Sequence[str], embeddings: Embeddings) -> dict[bytes, bytes]:
+        numbers = np.column_stack(embeddings).astype("<f4")
+        rows = {_digest(text): row.tobytes() for text, row in zip(texts, numbers, strict=True)}
+        with self._database() as database:
+            database.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows.items())
+        return rows
+
+    def _rows(self, texts: list[str]) -> list[bytes]:
+        digests = {text: _digest(text) for text in texts}
+        query = f"SELECT digest, numbers FROM embeddings WHERE digest IN ({','.join('?' * len(digests))})"
+        with self._database() as database:
+            rows = dict(database.execute(query, list(digests.values())))
+        if new := [text for text, digest in digests.items() if digest not in rows]:
+            rows |= self.keep(new, self._encoder.encode(new))
+        return [rows[digests[text]] for text in texts]
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=_LOCK_SECONDS)) as database, database:
+                database.executescript(_SCHEMA)
+                yield database
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise Refusal(
+                f"Cannot use the embedding cache {self.path}: {error}. Delete that file, which loses "
+                "nothing, or set READSCALE_CACHE to a writable folder with free space."
+            ) from None
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
