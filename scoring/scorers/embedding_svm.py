@@ -8,8 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scoring.encoders.backends import open_encoder
-from scoring.encoders.base import Encoder
+from scoring.encoders.cache import CachedEncoder
 from scoring.encoders.source import EncoderSpec, pin_encoder
 from scoring.errors import Refusal
 from scoring.runtime import Progress, Runtime, part
@@ -36,7 +35,7 @@ MOST_EXAMPLES = 20_000
 @dataclass(frozen=True)
 class SvmHead:
     spec: EncoderSpec
-    encoder: Encoder
+    encoder: CachedEncoder
     scaling: Scaling
     svr: FoldSvr
 
@@ -50,7 +49,7 @@ class SvmHead:
                 f"{len(data.readings):,}. Import a part of them as a dataset of its own."
             )
         spec = _encoder_spec(options)
-        encoder = open_encoder(spec, runtime)
+        encoder = CachedEncoder(spec, runtime)
         pieces = [whole_piece(reading) for reading in data.readings]
         described = []
         for chunk in chunked(pieces, attrgetter("text")):
@@ -97,7 +96,7 @@ class SvmHead:
             coefficients=weights["coefficients"],
             **manifest["svr"],
         )
-        return cls(spec, open_encoder(spec, runtime), Scaling(weights["centre"], weights["factor"]), svr)
+        return cls(spec, CachedEncoder(spec, runtime), Scaling(weights["centre"], weights["factor"]), svr)
 
 
 class EmbeddingSvm(PieceModel):

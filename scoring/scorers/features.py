@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.encoders.base import Encoder
+from scoring.encoders.cache import CachedEncoder
 from scoring.scorers.pieces import Piece
 from scoring.text.features import word_features
 
@@ -14,18 +14,17 @@ _EMBEDDING_NORM = 0.9
 _WORDS_NORM = 0.33
 
 
-def describe(pieces: Sequence[Piece], encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
+def describe(pieces: Sequence[Piece], encoder: CachedEncoder) -> tuple[np.ndarray, np.ndarray]:
     """A row of each kind per piece. Each sentence is encoded once, however many pieces it is in."""
     rows: dict[str, int] = {}
     members = [rows.setdefault(sentence, len(rows)) for piece in pieces for sentence in piece.sentences]
     # The encoder leaves Python's lock free, so the word features are worked out meanwhile.
     with ThreadPoolExecutor(1) as pool:
-        encoding = pool.submit(encoder.encode, list(rows))
-        words = word_features([each.text for each in pieces], [each.language for each in pieces])
-    vectors, tokens = encoding.result()
+        words = pool.submit(word_features, [each.text for each in pieces], [each.language for each in pieces])
+        vectors, tokens = encoder.encode(list(rows))
     starts = np.cumsum([0, *(len(piece.sentences) for piece in pieces[:-1])])
     sums = np.add.reduceat((vectors * tokens[:, None])[members], starts)
-    return sums / np.add.reduceat(tokens[members], starts)[:, None], words
+    return sums / np.add.reduceat(tokens[members], starts)[:, None], words.result()
 
 
 @dataclass(frozen=True)

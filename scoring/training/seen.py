@@ -20,10 +20,21 @@ def text_digests(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(digests), dtype="<i8")
 
 
-def write_seen(folder: Path, digests: np.ndarray) -> None:
-    write_weights(folder / _FILE, {"digests": np.unique(digests)})
+def write_seen(folder: Path, digests: np.ndarray, out_of_fold: np.ndarray) -> None:
+    """`out_of_fold` has a prediction or NaN for each digest. Of a repeated digest, the first counts."""
+    distinct, first = np.unique(digests, return_index=True)
+    write_weights(folder / _FILE, {"digests": distinct, "out_of_fold": out_of_fold[first].astype(np.float32)})
 
 
 def read_seen(folder: Path) -> np.ndarray | None:
     """None for a version of format 1, which kept no record."""
     return read_weights(folder / _FILE)["digests"] if (folder / _FILE).exists() else None
+
+
+def recall_out_of_fold(folder: Path, digests: np.ndarray) -> np.ndarray:
+    """What the model said of each text before it learnt from it, or NaN. Its score now would flatter it."""
+    if not (folder / _FILE).exists():
+        return np.full(len(digests), np.nan)
+    seen = read_weights(folder / _FILE)
+    known = dict(zip(seen["digests"].tolist(), seen["out_of_fold"].tolist(), strict=True))
+    return np.array([known.get(digest, np.nan) for digest in digests.tolist()])

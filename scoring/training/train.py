@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scoring.catalog import DEFAULT_MODEL, STARTERS, kind_class
+from scoring.encoders.cache import stored_texts
 from scoring.errors import Refusal
 from scoring.evaluation.metrics import measure
 from scoring.levels import CEFR
@@ -30,6 +31,7 @@ class Trained(NamedTuple):
     """For each example, its prediction by a model that never saw it, or NaN."""
 
 
+@stored_texts()
 def train_model(
     kind: str,
     examples: Sequence[Example],
@@ -69,10 +71,11 @@ def train_model(
         **model.save(folder),
     }
     write_manifest(folder, manifest)
-    write_seen(folder, text_digests(example.text for example in (*examples, *(documents or ()))))
-    out_of_fold = np.full(len(examples), np.nan)
+    seen = [*examples, *(documents or ())]
+    out_of_fold = np.full(len(seen), np.nan)
     out_of_fold[used] = predictions
-    return Trained(manifest, out_of_fold)
+    write_seen(folder, text_digests(example.text for example in seen), out_of_fold)
+    return Trained(manifest, out_of_fold[: len(examples)])
 
 
 def _usable(examples: Sequence[Example], options: Options, purpose: str) -> tuple[TrainingSet, list[int]]:
