@@ -1,18 +1,18 @@
 """Turning texts into vectors, whatever runs the transformer."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from tokenizers import Tokenizer
+
+from scoring.encoders.windows import Window, WindowCutter
 
 
 class Embeddings(NamedTuple):
     vectors: np.ndarray
-    """A row per text: the mean of its tokens' vectors at the last layer used."""
+    """A row per text: the mean of its tokens' vectors."""
     tokens: np.ndarray
     """How many tokens each mean is over."""
 
@@ -21,25 +21,19 @@ class Encoder(ABC):
     backend: str
 
     def __init__(self, folder: Path) -> None:
-        positions = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings", 512)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # "<s>" in a user's text is text
-        # What does not fit overflows into further windows. RoBERTa reserves two positions.
-        self._tokenizer.enable_truncation(min(positions - 2, 512))
+        self._cut = WindowCutter(folder)
 
     def encode(self, texts: Sequence[str]) -> Embeddings:
         """Embed one or more texts of any length, each whole."""
-        windows: list[list[int]] = []
-        starts = []
-        for encoding in self._tokenizer.encode_batch_fast(list(texts)):
-            starts.append(len(windows))
-            windows += [window.ids for window in (encoding, *encoding.overflowing)]
-        lengths = np.array([len(window) for window in windows], dtype=np.float32)
-        tokens = np.add.reduceat(lengths, starts)
-        sums = np.add.reduceat(self._means(windows) * lengths[:, None], starts)
-        return Embeddings(sums / tokens[:, None], tokens)
+        windows, starts = self._cut(texts)
+        return join_windows(self._means(windows), [len(window) for window in windows], starts)
 
     @abstractmethod
-    def _means(self, windows: list[list[int]]) -> np.ndarray:
-        """The mean token vector of each window of token ids, in order."""
+    def _means(self, windows: list[Window]) -> np.ndarray:
+        """The mean token vector of each window, in order."""
+
+
+def join_windows(means: np.ndarray, lengths: Sequence[int], starts: Sequence[int]) -> Embeddings:
+    weights = np.array(lengths, dtype=np.float32)
+    tokens = np.add.reduceat(weights, starts)
+    return Embeddings(np.add.reduceat(means * weights[:, None], starts) / tokens[:, None], tokens)
