@@ -38,6 +38,9 @@ app.conf.update(
 
 @app.task
 def run_job(job_id: int) -> None:
+    with surviving_outages():
+        while urgent := lifecycle.urgent_before(job_id):
+            execute(urgent)
     execute(job_id)
 
 

@@ -110,6 +110,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "JobKind": "workers.models.Kind",
+        "NewJobKind": ["score"],
         "JobState": "workers.models.State",
         "CampaignState": "annotations.models.Campaign.State",
     },

@@ -30,7 +30,7 @@ def scored(monkeypatch):
         texts = []
         on_second_chunk = None
 
-        def score(self, texts, languages):
+        def score(self, texts, languages, transliterated):
             if texts == TEXTS[3:6] and self.on_second_chunk:
                 interrupt, self.on_second_chunk = self.on_second_chunk, None
                 interrupt()
@@ -113,11 +113,21 @@ def test_a_job_that_keeps_killing_its_worker_fails(job):
 
 
 def test_a_job_that_advances_outlives_any_number_of_losses(job):
-    for _ in range(lifecycle.ALLOWED_LOSSES + 2):
-        lifecycle.advance(lifecycle.claim(job.pk), 0.5)
+    for number in range(lifecycle.ALLOWED_LOSSES + 2):
+        lifecycle.advance(lifecycle.claim(job.pk), (number + 1) / 10)
         lose_the_lease()
 
     assert state(job) == State.QUEUED
+
+
+def test_a_job_that_always_dies_at_the_same_point_fails(job):
+    for _ in range(lifecycle.ALLOWED_LOSSES + 1):
+        attempt = lifecycle.claim(job.pk)
+        lifecycle.advance(attempt, 0.1)
+        lifecycle.advance(attempt, 0.5)
+        lose_the_lease()
+
+    assert state(job) == State.FAILED
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_a_first_start_serves_a_trained_model_and_recovers_its_processes(serve, 
     children = [child for child in service.process.children() if "spawn_main" in " ".join(child.cmdline())]
     if sys.platform == "linux":
         loaded = [" ".join(area.path for area in child.memory_maps()) for child in children]
-        assert sorted("onnxruntime" in each for each in loaded) == [False, False, True]
+        assert sorted("onnxruntime" in each for each in loaded) == [False, False, False, True]
         assert not any("libtorch" in each for each in loaded)
 
     for child in children:

@@ -1,3 +1,5 @@
+import json
+from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -8,19 +10,21 @@ from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.timesince import timesince
 
 from annotations.models import Dataset, User
 from scoring.errors import Refusal
 from scoring.files.writers import write_csv
 from scoring.text.language import direction
 from workers.admin.base import ReadOnlyAdmin
-from workers.models import Job
+from workers.models import Job, Kind, State
 from workers.services import lifecycle, scores, versions
 
 RESULTS_PER_PAGE = 100
 SHOWN_CHARACTERS = 300
 REFRESH_SECONDS = 2
-CSV_COLUMNS = "id external_id text language score level low high flags scale model version"
+CSV_COLUMNS = "id external_id text language score level low high flags scale model version percentile words"
 
 
 def _model_choices() -> list[tuple[str, str]]:
@@ -34,8 +38,8 @@ class ScoreDatasetForm(forms.Form):
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
-    list_display = ["id", "state", "done", "total", "dataset", "scored_by", "owner", "created_at"]
-    list_filter = ["state"]
+    list_display = ["id", "kind", "state", "done", "total", "dataset", "its_model", "owner", "created_at"]
+    list_filter = ["state", "kind"]
     list_select_related = ["owner", "dataset", "version__model"]
     search_fields = ["owner__username", "dataset__name", "model_name"]
     list_display_links = ["id", "state"]
@@ -46,10 +50,11 @@ class JobAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="progress")
     def done(self, job: Job) -> str:
-        return f"{int(job.progress * 100)}%"
+        share = f"{int(job.progress * 100)}%"
+        return share if job.time_left is None else f"{share}, {_roughly(job.time_left)} left"
 
     @admin.display(description="model", ordering="model_name")
-    def scored_by(self, job: Job) -> str:
+    def its_model(self, job: Job) -> str:
         return job.reference
 
     @admin.action(description="Cancel the selected jobs", permissions=["view"])
@@ -80,17 +85,29 @@ class JobAdmin(ReadOnlyAdmin):
         if request.method == "POST":
             lifecycle.cancel(job)
             return redirect(request.path)
+        if job.kind == Kind.EVALUATE and job.state == State.SUCCEEDED:
+            return redirect("evaluation", job.pk)
         page = Paginator(range(scores.scored_count(job)), RESULTS_PER_PAGE).get_page(request.GET.get("page"))
         rows = _shown(job, max(page.start_index() - 1, 0), page.end_index())
         response = self.page(
-            request, "job.html", title=str(job), job=job, done=self.done(job), page=page, rows=rows
+            request,
+            "job.html",
+            title=str(job),
+            job=job,
+            done=self.done(job),
+            page=page,
+            rows=rows,
+            has_percentiles=any("percentile" in row for row in rows),
         )
         if not job.finished:
             response["Refresh"] = str(REFRESH_SECONDS)
         return response
 
     def download_view(self, request: HttpRequest, object_id: str) -> FileResponse:
-        return _download(self._job(request, object_id))
+        job = self._job(request, object_id)
+        if job.kind != Kind.SCORE:
+            raise Http404
+        return _download(job)
 
     def get_urls(self) -> list[URLPattern]:
         download = self.admin_site.admin_view(self.download_view)
@@ -102,6 +119,13 @@ class JobAdmin(ReadOnlyAdmin):
         if job is None:
             raise Http404
         return job
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 60:
+        return "under a minute"
+    now = timezone.now()
+    return f"about {timesince(now, now + timedelta(seconds=seconds + 30))}"
 
 
 def _shown(job: Job, start: int, end: int) -> list[dict[str, Any]]:
@@ -122,6 +146,7 @@ def _download(job: Job) -> FileResponse:
             *(result.get("id"), result.get("external_id"), text, result["language"]),
             *(result["score"], result["level"], *(result["interval"] or (None, None))),
             *(" ".join(result["flags"]), result["scale"], result["model"], result["version"]),
+            *(result.get("percentile"), json.dumps(result["words"]) if "words" in result else None),
         ]
         for text, result in scores.read_scored_texts(job, 0, scores.scored_count(job))
     )

@@ -1,3 +1,6 @@
+from collections import deque
+from functools import cached_property
+
 from django.db import models
 from django.db.models.functions import Now
 
@@ -9,6 +12,7 @@ class Kind(models.TextChoices):
     SCORE = "score"
     TRAIN = "train"
     EVALUATE = "evaluate"
+    ORDER = "order"
 
 
 class State(models.TextChoices):
@@ -38,6 +42,7 @@ class Job(models.Model):
     )
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     progress = models.FloatField(default=0)
+    seconds_left = models.FloatField(null=True, blank=True, help_text="At its recent pace, while it runs.")
     error = models.TextField(blank=True)
 
     model_name = models.CharField(max_length=100)
@@ -80,9 +85,19 @@ class Job(models.Model):
         return self.state not in UNFINISHED
 
     @property
+    def time_left(self) -> float | None:
+        """In seconds."""
+        return self.seconds_left if self.state == State.RUNNING else None
+
+    @property
     def reference(self) -> str:
         """Names the version that was live when the job was accepted."""
         return str(self.version) if self.version else self.model_name
+
+    @cached_property
+    def recent_progress(self) -> deque[tuple[float, float]]:
+        """When this attempt reported which share. It is not stored."""
+        return deque(maxlen=300)
 
 
 class Chunk(models.Model):

@@ -1,8 +1,8 @@
 """Running jobs without a broker, by polling the job table."""
 
 import time
-from typing import NoReturn
 
+from workers.models import Job
 from workers.runners.execute import execute, surviving_outages
 from workers.services import lifecycle
 
@@ -10,18 +10,22 @@ POLL_SECONDS = 0.1
 HEAD_START_SECONDS = 0.25
 
 
-def poll(queues: list[str]) -> NoReturn:
-    next_tick, has_worked = 0.0, False
-    while True:
+def poll(queue: str, *, once: bool) -> None:
+    """Run a queue's jobs for ever, or only the next one."""
+    next_tick = 0.0
+    loaded: set[object] = set()
+    while not (once and loaded):
         with surviving_outages():
             # An idle runner is the one that could take a lost job, with or without `serve` beside it.
             if time.monotonic() >= next_tick:
                 next_tick = time.monotonic() + lifecycle.TICK_SECONDS
                 lifecycle.tick()
-            if job_id := lifecycle.next_queued(queues):
-                # Let a runner that has its model loaded go first, to save both the wait and a second copy.
-                if not has_worked:
+            if job_id := lifecycle.next_queued([queue]):
+                model = Job.objects.filter(pk=job_id).values_list("model_name", "version").first()
+                # Let a runner that has this model loaded go first, to save both the wait and a second copy.
+                if model not in loaded:
                     time.sleep(HEAD_START_SECONDS)
-                has_worked |= execute(job_id)
+                if execute(job_id):
+                    loaded.add(model)
                 continue
         time.sleep(POLL_SECONDS)

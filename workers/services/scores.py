@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NotRequired, TypeVar
 
@@ -12,14 +14,20 @@ from annotations.models import Dataset, Text, User
 from scoring import limits
 from scoring.errors import Refusal
 from scoring.results import Result
-from workers.models import Chunk, Job, Kind
+from workers.models import UNFINISHED, Chunk, Job, Kind, State
 from workers.services import lifecycle, versions
 from workers.services.jobs import Conflict
+from workers.services.placement import needs_worker
 
 JOB_TEXTS = 1_000_000
-# About a second of work for `fast`: long enough to hide the cost of storing it, short enough to cancel.
+# About a second of work for `fast`, which hides the cost of storing it. A slower model's runner splits it.
 CHUNK_TEXTS = 500
 CHUNK_CHARACTERS = 100_000
+WAIT_SECONDS = 5
+WAITING_CALLERS = 8
+"""Any more are not kept waiting, so that a slow model cannot take all of the web server's threads."""
+
+_places_to_wait = threading.Semaphore(WAITING_CALLERS)
 
 Input = TypeVar("Input")
 
@@ -31,16 +39,62 @@ class JobResult(Result):
     external_id: NotRequired[str]
 
 
-def score_now(texts: Sequence[Any], *, model: str | None, language: str | None) -> list[Result]:
+def check_call_size(texts: Sequence[Any]) -> None:
     # A text past the limit for any text is only flagged, so it adds no work.
-    characters = sum(size for size in map(_size, texts) if size <= limits.TEXT_CHARACTERS)
+    characters = sum(size for size in map(size_of, texts) if size <= limits.TEXT_CHARACTERS)
     if len(texts) > limits.CALL_TEXTS or characters > limits.CALL_CHARACTERS:
         raise Refusal(
             f"One call scores up to {limits.CALL_TEXTS} texts and {limits.CALL_CHARACTERS:,} characters, and "
             f"this one has {len(texts):,} and {characters:,}. Send the same body to POST /api/v1/jobs/ with "
             '"kind": "score" added.'
         )
-    return versions.open_scorer(model).score(texts, [language] * len(texts))
+
+
+def score_now(
+    texts: Sequence[Any],
+    *,
+    owner: User,
+    model: str | None = None,
+    language: str | None = None,
+    transliterated: bool | None = None,
+) -> Sequence[Result] | Job:
+    """The results, or the job that will have them if a worker's model needs more than a few seconds."""
+    name, version = versions.resolve(model)
+    if not needs_worker(name, version):
+        scorer = versions.open_version(name, version)
+        return scorer.score(
+            texts, [language] * len(texts), transliterated=[bool(transliterated)] * len(texts)
+        )
+    job = start_job(
+        texts,
+        owner=owner,
+        model=str(version or name),
+        language=language,
+        transliterated=transliterated,
+        urgent=True,
+    )
+    answer = wait_for(job)
+    if not isinstance(answer, Job):
+        job.delete()  # Nobody was told of it, and texts that are scored at once are not kept.
+    return answer
+
+
+def wait_for(job: Job) -> Sequence[Result] | Job:
+    """A scoring job's results if they come within a few seconds, and else the job."""
+    if _places_to_wait.acquire(blocking=False):
+        try:
+            deadline = time.monotonic() + WAIT_SECONDS
+            unfinished = Job.objects.filter(pk=job.pk, state__in=UNFINISHED)
+            while unfinished.all().exists() and time.monotonic() < deadline:
+                time.sleep(0.02)
+        finally:
+            _places_to_wait.release()
+    job.refresh_from_db()
+    if not job.finished:
+        return job
+    if job.state != State.SUCCEEDED:
+        raise Refusal(job.error or f"{job} was cancelled before it had scored these texts. Send them again.")
+    return read_results(job, 0, job.total)
 
 
 def start_job(
@@ -49,21 +103,27 @@ def start_job(
     owner: User,
     model: str | None = None,
     language: str | None = None,
+    transliterated: bool | None = None,
     key: str = "",
+    urgent: bool = False,
 ) -> Job:
     """Queue some texts, or those that a dataset has now. The same `key` again gives the same job."""
+    request = {} if transliterated is None else {"transliterated": transliterated}
     dataset = source if isinstance(source, Dataset) else None
     chunks = _dataset_chunks(source) if isinstance(source, Dataset) else _text_chunks(source)
     digests = {}
     if key:
         sent = [dataset.name] if dataset else [chunk.inputs for chunk in chunks]
-        digests = {"key_digest": _digest([key]), "request_digest": _digest([model, language, *sent])}
+        request_digest = _digest([model, language, *sent, *request.items()])
+        digests = {"key_digest": _digest([key]), "request_digest": request_digest}
     name, version = versions.resolve(model)
     try:
         with transaction.atomic():
             job = lifecycle.enqueue(
                 kind=Kind.SCORE,
                 queue="score",
+                urgent=urgent,
+                request=request,
                 owner=owner,
                 model_name=name,
                 version=version,
@@ -105,6 +165,10 @@ def read_scored_texts(job: Job, start: int, end: int) -> Iterator[tuple[str, Job
         yield from zip((text if isinstance(text, str) else "" for text in texts), results, strict=True)
 
 
+def size_of(text: object) -> int:
+    return len(text) if isinstance(text, str) else 0
+
+
 def pack(values: Sequence[Any]) -> bytes:
     return json.dumps(values, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
 
@@ -136,7 +200,7 @@ def _text_chunks(texts: Sequence[Any]) -> list[Chunk]:
             f"A job takes 1 to {JOB_TEXTS:,} texts, and this one has {len(texts):,}. "
             "Split it, or import the texts as a dataset."
         )
-    return list(_chunks(((text, _size(text)) for text in texts), stored_texts=False))
+    return list(_chunks(((text, size_of(text)) for text in texts), stored_texts=False))
 
 
 def _dataset_chunks(dataset: Dataset) -> list[Chunk]:
@@ -165,10 +229,6 @@ def _batches(sized: Iterable[tuple[Input, int]]) -> Iterator[list[Input]]:
             batch, characters = [], 0
     if batch:
         yield batch
-
-
-def _size(text: object) -> int:
-    return len(text) if isinstance(text, str) else 0
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -8,7 +8,8 @@ from readscale.serving import QUEUES
 def command(queue: str | None) -> None:
     """Run jobs until Ctrl-C.
 
-    With REDIS_URL set this is a Celery worker. Without it, it is one more runner beside the two of `serve`.
+    With REDIS_URL set this is a Celery worker. Without it, it adds a runner for each queue to those of
+    `serve`. Training runs at a low priority.
 
     \b
     Example:

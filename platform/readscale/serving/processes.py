@@ -35,7 +35,7 @@ def exit_on_signals(*signals: signal.Signals) -> None:
         signal.signal(each, leave)
 
 
-def start(target: Callable[..., None], *arguments: Any) -> BaseProcess:
+def start(target: Callable[..., None], *arguments: Any, low_priority: bool = False) -> BaseProcess:
     child = multiprocessing.get_context("spawn").Process(target=_run, args=(target, *arguments))
     # Ctrl-C reaches the whole process group. Children inherit this deafness, and the parent stops them.
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -43,16 +43,21 @@ def start(target: Callable[..., None], *arguments: Any) -> BaseProcess:
         child.start()
     finally:
         signal.signal(signal.SIGINT, handler)
+    # Threads take their priority when they are made, so this must come before the child's imports.
+    if low_priority:
+        process = psutil.Process(child.pid)
+        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else min(process.nice() + 10, 19))
     return child
 
 
-def stop(children: Iterable[BaseProcess]) -> None:
+def stop(children: Iterable[BaseProcess], grace: float | None) -> None:
+    """Kill those that have not ended after `grace` seconds, if that is given."""
     children = list(children)
     for child in children:
         child.terminate()
-    deadline = time.monotonic() + GRACE_SECONDS
+    began = time.monotonic()
     for child in children:
-        child.join(max(deadline - time.monotonic(), 0))
+        child.join(None if grace is None else max(began + grace - time.monotonic(), 0))
         child.kill()
         child.join()
 

@@ -15,67 +15,82 @@ import click
 from django.conf import settings
 
 from readscale.database import open_database, start_django
-from readscale.serving import QUEUES, processes, web
+from readscale.serving import processes, web
 from scoring.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
-RUNNERS = 2
-CELERY_PROCESSES = 2
+JOBS_AT_ONCE = {"score": 2, "train": 1}
+
+Call = tuple[Any, ...]
+"""A function and its arguments."""
 
 
 def serve(host: str, port: int) -> None:
     processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
     listener = _listen(host, port)
     open_database()
-    children: dict[str, BaseProcess] = {}
-    try:
-        _supervise(children, host, listener)
-    finally:
-        processes.stop(children.values())
+    wanted: dict[str, Call] = {"web server": (web.run, host, listener)}
+    if not settings.REDIS_URL:
+        for queue, runners in JOBS_AT_ONCE.items():
+            wanted |= {f"{queue} runner {number + 1}": (_poll, queue) for number in range(runners)}
+    _supervise(wanted, processes.GRACE_SECONDS)
 
 
 def work(queues: list[str]) -> None:
+    """Each queue has processes of its own, so that training never takes the place of scoring."""
+    processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
     open_database()
-    if settings.REDIS_URL:
-        from workers.tasks import app
-
-        options = [f"--queues={','.join(queues)}", f"--concurrency={CELERY_PROCESSES}", "--without-mingle"]
-        app.worker_main(["worker", f"--hostname={os.getpid()}@%h", "--without-gossip", *options])
-    else:
-        processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
-        click.echo(f"Waiting for jobs on: {', '.join(queues)}. Press Ctrl-C to stop.", err=True)
-        _poll(queues)
+    click.echo(f"Waiting for jobs on: {', '.join(queues)}. Press Ctrl-C to stop.", err=True)
+    # Celery's workers finish their jobs before they stop, and embedded runners hand them back.
+    run, grace = (_consume, None) if settings.REDIS_URL else (_poll, processes.GRACE_SECONDS)
+    _supervise({f"{queue} worker": (run, queue) for queue in queues}, grace)
 
 
-def _supervise(children: dict[str, BaseProcess], host: str, listener: socket.socket) -> None:
+def _supervise(wanted: dict[str, Call], grace: float | None) -> None:
     from workers.runners.execute import surviving_outages
     from workers.services.lifecycle import TICK_SECONDS, tick
 
-    wanted: dict[str, tuple[Any, ...]] = {"web server": (web.run, host, listener)}
-    if not settings.REDIS_URL:
-        wanted |= {f"runner {number + 1}": (_poll, QUEUES) for number in range(RUNNERS)}
-    for name, call in wanted.items():
-        children[name] = processes.start(*call)
-    for second in count():
-        time.sleep(1)
-        # An exit code is the web server's own refusal or fault, which a restart would only repeat.
-        if (children["web server"].exitcode or 0) > 0:
-            sys.exit(1)
-        for name, child in children.items():
-            if not child.is_alive():
-                logger.warning("The %s ended with code %s. Starting it again.", name, child.exitcode)
-                children[name] = processes.start(*wanted[name])
-        if settings.REDIS_URL and second % TICK_SECONDS == 0:
-            with surviving_outages():
-                tick()
+    children: dict[str, BaseProcess] = {}
+    try:
+        for second in count():
+            for name, call in wanted.items():
+                if name not in children or _has_ended(name, children[name]):
+                    children[name] = processes.start(*call, low_priority=name.startswith("train"))
+            time.sleep(1)
+            if settings.REDIS_URL and "web server" in wanted and second % TICK_SECONDS == 0:
+                with surviving_outages():
+                    tick()
+    finally:
+        processes.stop(children.values(), grace)
 
 
-def _poll(queues: list[str]) -> None:
+def _has_ended(name: str, child: BaseProcess) -> bool:
+    code = child.exitcode
+    # An exit code is the web server's own refusal or fault, which a restart would only repeat.
+    if name == "web server" and (code or 0) > 0:
+        sys.exit(1)
+    if code:
+        logger.warning("The %s ended with code %s. Starting it again.", name, code)
+    return code is not None
+
+
+def _poll(queue: str) -> None:
     start_django()
     from workers.runners.embedded import poll
 
-    poll(queues)
+    # Only the end of a process gives back all the memory that training took.
+    poll(queue, once=queue == "train")
+
+
+def _consume(queue: str) -> None:
+    start_django()
+    from workers.tasks import app
+
+    options = [f"--queues={queue}", f"--concurrency={JOBS_AT_ONCE[queue]}", "--without-mingle"]
+    if queue == "train":
+        options.append("--max-tasks-per-child=1")
+    app.worker_main(["worker", f"--hostname={os.getpid()}@%h", "--without-gossip", *options])
 
 
 def _listen(host: str, port: int) -> socket.socket:

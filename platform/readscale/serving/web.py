@@ -25,6 +25,7 @@ BODY_BYTES = limits.UPLOAD_BYTES + limits.UPLOAD_BYTES // 10
 
 def run(host: str, listener: socket.socket) -> None:
     from readscale.wsgi import application
+    from workers.services.scores import WAITING_CALLERS
 
     shown = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(shown)
@@ -32,7 +33,7 @@ def run(host: str, listener: socket.socket) -> None:
     server = create_server(
         application,
         sockets=[listener],
-        threads=8,
+        threads=8 + WAITING_CALLERS,
         connection_limit=500,
         asyncore_use_poll=True,
         max_request_body_size=BODY_BYTES,
@@ -47,11 +48,13 @@ def run(host: str, listener: socket.socket) -> None:
 
 
 def _prepare_default_model() -> None:
-    from workers.services.versions import default_name, open_scorer
+    from workers.services.placement import needs_worker
+    from workers.services.versions import default_name, open_scorer, resolve
 
     name = default_name()
     try:
-        open_scorer(name).score(["This sentence loads what the first caller would wait for."])
+        if not needs_worker(*resolve(name)):
+            open_scorer(name).score(["This sentence loads what the first caller would wait for."])
     except Refusal as refusal:
         if name == catalog.DEFAULT_MODEL:
             raise

@@ -4,15 +4,16 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.reverse import reverse
 from rest_framework.utils.urls import replace_query_param
 
 from annotations.services.datasets import find_dataset
 from readscale.api.bodies import JSONParser, answers
 from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import IsClient, caller
+from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.api.work.scores import ScoreSerializer, TextsField
 from workers.models import Job, Kind
 from workers.services import lifecycle, scores
@@ -23,10 +24,10 @@ RESULTS_PER_PAGE = 1000
 
 class NewJobSerializer(ScoreSerializer):
     kind = serializers.ChoiceField(
-        Kind.choices,
+        [Kind.SCORE.value],
         error_messages={
             "required": 'This field is missing. Add "kind": "score".',
-            "invalid_choice": 'There is no such kind of job. Use "score".',
+            "invalid_choice": 'Use "score". Training and evaluation are started at routes of their own.',
         },
     )
     texts = TextsField(required=False)
@@ -40,24 +41,6 @@ class NewJobSerializer(ScoreSerializer):
                 "A job needs exactly one of `texts` (a list of strings) and `dataset` (a name)."
             )
         return body
-
-
-class JobSerializer(serializers.ModelSerializer):
-    model = serializers.CharField(source="reference")
-    owner = serializers.CharField()
-    dataset = serializers.CharField(allow_null=True)
-    error = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Job
-        fields = [
-            *("id", "kind", "state", "progress", "error", "total", "model", "dataset", "language", "owner"),
-            *("created_at", "started_at", "finished_at"),
-        ]
-        read_only_fields = fields
-
-    def get_error(self, job: Job) -> str | None:
-        return job.error or None
 
 
 class ResultRangeSerializer(serializers.Serializer):
@@ -81,7 +64,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     parser_classes = [JSONParser]
     serializer_class = JobSerializer
     pagination_class = NewestFirst
-    filterset_fields = ["state"]
+    filterset_fields = ["state", "kind"]
     queryset = Job.objects.none()
 
     def get_queryset(self) -> QuerySet[Job]:
@@ -109,10 +92,10 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
             owner=caller(request),
             model=body["model"],
             language=body["language"],
+            transliterated=body["transliterated"],
             key=request.headers.get("Idempotency-Key", ""),
         )
-        location = reverse("job-detail", [job.pk], request=request)
-        return Response(JobSerializer(job).data, status=202, headers={"Location": location})
+        return accepted(job, request)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
@@ -127,6 +110,11 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     def results(self, request: Request, pk: str) -> Response:
         """A finished job's results, in input order. A failed or cancelled job has only its first ones."""
         job = self.get_object()
+        if job.kind != Kind.SCORE:
+            raise NotFound(
+                f"Only a scoring job has results. What job {job.pk} found is the `outcome` of "
+                f"GET /api/v1/jobs/{job.pk}/."
+            )
         if not job.finished:
             raise Conflict(
                 f"Job {job.pk} is still {job.state}. Poll GET /api/v1/jobs/{job.pk}/ until it has finished."

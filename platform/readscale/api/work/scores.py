@@ -7,10 +7,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from readscale.api.bodies import JSONParser, StrictSerializer, answers
-from readscale.api.permissions import IsClient
+from readscale.api.permissions import IsClient, caller
+from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.library import named_language
 from scoring.results import Result
-from workers.services.scores import score_now
+from workers.models import Job
+from workers.services.scores import check_call_size, score_now
 
 TEXTS_HINT = 'Send a list of one or more strings, as in "texts": ["A sentence."].'
 
@@ -47,6 +49,11 @@ class ScoreSerializer(StrictSerializer):
         max_length=50,
         help_text="A code such as `en`, for all the texts. Without it, each text's own.",
     )
+    transliterated = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Whether all the texts hold a transliterated word, which RSRS can allow for.",
+    )
 
     def validate_language(self, code: str | None) -> str | None:
         return named_language(code)
@@ -62,13 +69,18 @@ class ScoreView(APIView):
 
     @extend_schema(
         request=ScoreSerializer,
-        responses=answers(Scores),
+        responses={**answers(Scores), 202: JobSerializer},
         examples=[
             OpenApiExample("A sentence", {"texts": ["The dog slept on the floor."]}, request_only=True)
         ],
     )
     def post(self, request: Request) -> Response:
-        """Score up to 200 texts and 100,000 characters at once. Results come in the order of the texts."""
+        """Score up to 200 texts and 100,000 characters at once. Results come in the order of the texts.
+
+        A model that runs on a worker may need more than a few seconds. Then the answer is 202 with its job.
+        """
         body = ScoreSerializer(data=request.data)
         body.is_valid(raise_exception=True)
-        return Response({"results": score_now(**body.validated_data)})
+        check_call_size(body.validated_data["texts"])
+        answer = score_now(**body.validated_data, owner=caller(request))
+        return accepted(answer, request) if isinstance(answer, Job) else Response({"results": answer})
