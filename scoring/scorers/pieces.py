@@ -46,7 +46,7 @@ class Head(Protocol):
     def fit(
         cls, data: TrainingSet, options: Options, runtime: Runtime, progress: Progress
     ) -> tuple[Self, np.ndarray]:
-        """The head, and its prediction for each text by the fold that never saw it."""
+        """The head, and its prediction for each text by the fold that never saw it, or NaN."""
 
     def predict(self, pieces: Sequence[Piece]) -> np.ndarray: ...
 
@@ -82,12 +82,15 @@ class PieceModel:
     ) -> tuple[Self, np.ndarray]:
         """The model, and its out-of-fold prediction for each text."""
         head, out_of_fold = cls.head_class.fit(data, options, runtime, progress)
-        factor, shift = fit_widening(out_of_fold, data.labels) if options.scale == CEFR else (1, 0)
+        known = np.isfinite(out_of_fold)
+        factor, shift = (
+            fit_widening(out_of_fold[known], data.labels[known]) if options.scale == CEFR else (1, 0)
+        )
         out_of_fold = (factor * out_of_fold + shift).clip(*bounds(options.scale))
         model = cls(
             scale=options.scale,
             head=head,
-            margins=fit_margins_by_language(data.labels - out_of_fold, data.languages),
+            margins=fit_margins_by_language((data.labels - out_of_fold)[known], data.languages[known]),
             languages=dict(sorted(Counter(data.languages.tolist()).items())),
             on_passages=are_passages(data.readings),
             widening=(factor, shift),
