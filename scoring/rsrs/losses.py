@@ -1,0 +1,73 @@
+"""How unlikely a language model finds each word of a sentence."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.encoders.backends import choose_device
+from scoring.encoders.source import EncoderSpec, find_encoder
+from scoring.rsrs.network import Network
+from scoring.rsrs.questions import Asked, Question, Questioner, Tokens
+from scoring.rsrs.sentences import Sentence, read_sentence
+from scoring.runtime import Runtime
+
+_SAMPLE = (
+    "The children walked to school, although it had been raining since 1998. "
+    "Le gouvernement a présenté un nouveau projet de loi. "
+    "Вчера мы долго гуляли по старому городу. "
+    "ذهب الطالب إلى المكتبة لقراءة كتاب جديد. "
+    "आज मौसम बहुत अच्छा है और हम बाज़ार जा रहे हैं।"
+)
+"""Shows the layers typical inputs before they change to eight bits. Changing it changes scores a little."""
+_SENTENCES_AT_ONCE = 500
+_DECIMALS = 4
+
+_loading = threading.Lock()
+
+
+class Losses(NamedTuple):
+    losses: np.ndarray
+    """For each word, the sum of its pieces' negative log probabilities."""
+    unknown: np.ndarray
+    """For each word, whether the vocabulary cannot spell it."""
+
+
+class LanguageModel:
+    def __init__(self, spec: EncoderSpec, runtime: Runtime, exact: bool) -> None:
+        folder = find_encoder(spec, runtime)
+        self.network = Network(folder, choose_device(runtime), runtime.cores)
+        self._questioner = Questioner(folder, self.network.config, self.network.masked)
+        if not exact:
+            tokens = self._questioner.tokenise(read_sentence(_SAMPLE, (0, len(_SAMPLE)))[0])
+            self.network.quicken([each.question for each in self._questioner.ask(tokens)[2::10]])
+
+    def word_losses(self, sentences: Sequence[Sentence]) -> dict[Sentence, Losses]:
+        distinct, found = list(dict.fromkeys(sentences)), {}
+        for start in range(0, len(distinct), _SENTENCES_AT_ONCE):
+            tokens = {each: self._questioner.tokenise(each) for each in distinct[start:][:_SENTENCES_AT_ONCE]}
+            asked = {each: self._questioner.ask(tokens[each]) for each in tokens}
+            answered = self.network.losses([each.question for own in asked.values() for each in own])
+            found |= {each: self._by_word(tokens[each], asked[each], answered) for each in tokens}
+        return found
+
+    def _by_word(self, tokens: Tokens, asked: list[Asked], answered: dict[Question, np.ndarray]) -> Losses:
+        by_token = np.zeros(len(tokens.ids))
+        for question, part in asked:
+            by_token[part] = answered[question]
+        unknown = np.array(tokens.ids) == self._questioner.unknown
+        return Losses(
+            np.array([by_token[pieces].sum() for pieces in tokens.words]).round(_DECIMALS),
+            np.array([unknown[pieces].any() for pieces in tokens.words]),
+        )
+
+
+def open_language_model(spec: EncoderSpec, runtime: Runtime, exact: bool) -> LanguageModel:
+    """Models on the same language model share it."""
+    with _loading:
+        return _open(spec, runtime, exact)
+
+
+_open = lru_cache(maxsize=3)(LanguageModel)

@@ -1,0 +1,129 @@
+"""Running a masked or a causal language model in torch."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from scoring.encoders.memory import in_halves, mixed_precision
+from scoring.errors import Refusal
+from scoring.pacing import check_in
+from scoring.rsrs.eight_bit import use_eight_bits
+from scoring.rsrs.questions import Question
+
+_BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+_LAST_MIXING = {
+    **dict.fromkeys(["bert", "camembert", "roberta", "xlm-roberta"], "attention.output.LayerNorm"),
+    "distilbert": "sa_layer_norm",
+}
+"""For the masked models whose layout is known: after the last module of this name, tokens stay apart."""
+_NARROWEST_FOR_EIGHT_BITS = 256
+
+
+class Network:
+    def __init__(self, folder: Path, device: str, cores: int) -> None:
+        self._model, self.masked = _load(folder)
+        self._model.to(device)
+        self.config = self._model.config
+        self.backend = "cuda-fp16" if device == "cuda" else "cpu-fp32"
+        self._device, self._streams = device, 1 if device == "cuda" else cores
+        self._wanted = threading.local()
+        self._known = self.masked and self.config.model_type in _LAST_MIXING
+        if self._known:
+            last = _LAST_MIXING[self.config.model_type]
+            modules = [module for name, module in self._model.named_modules() if name.endswith(last)]
+            modules[-1].register_forward_hook(lambda module, inputs, states: self._keep_wanted(states))
+        else:
+            head = self._model.get_output_embeddings()
+            head.register_forward_pre_hook(lambda module, inputs: self._keep_wanted(inputs[0]))
+
+    def _keep_wanted(self, states: torch.Tensor) -> torch.Tensor:
+        """From here on the model works only on the positions that were asked about."""
+        return states[self._wanted.places][None]
+
+    def quicken(self, sample: Sequence[Question]) -> None:
+        """Change to eight bits where that pays, and is known to keep the losses."""
+        if self._device == "cpu" and self._known and self.config.hidden_size >= _NARROWEST_FOR_EIGHT_BITS:
+            with self._pool() as pool:  # On one thread, the rounding is the same in every process.
+                pool.submit(use_eight_bits, self._model, lambda: self._run(sample)).result()
+            self.backend = "cpu-int8"
+
+    def losses(self, questions: Sequence[Question]) -> dict[Question, np.ndarray]:
+        """The negative log probability of each answer."""
+        batches = list(_batches(questions, _BATCH_TOKENS[self._device]))
+        found: dict[Question, np.ndarray] = {}
+        with self._pool() as pool:
+            for halves in pool.map(lambda batch: in_halves(self._run, batch), batches):
+                found.update(chain.from_iterable(halves))
+                check_in()
+        return found
+
+    @contextmanager
+    def _pool(self) -> Iterator[ThreadPoolExecutor]:
+        """Each core runs its own batches."""
+        threads = torch.get_num_threads()
+        pool = ThreadPoolExecutor(self._streams, initializer=torch.set_num_threads, initargs=(1,))
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(threads)  # Later threads would take over the pool's setting.
+
+    def _run(self, batch: Sequence[Question]) -> list[tuple[Question, np.ndarray]]:
+        rows = [row for row, question in enumerate(batch) for _ in question.positions]
+        self._wanted.places = (rows, [at for question in batch for at in question.positions])
+        ids = torch.tensor([question.ids for question in batch], device=self._device)
+        answers = torch.tensor([id for question in batch for id in question.answers], device=self._device)
+        with torch.inference_mode(), mixed_precision(self._device):
+            logits = self._model(input_ids=ids).logits
+            if logits.shape[:2] != (1, len(rows)):  # Some heads read their last layer's weights directly.
+                logits = self._keep_wanted(logits)
+            losses = torch.nn.functional.cross_entropy(logits[0].float(), answers, reduction="none")
+        each = losses.cpu().split([len(question.answers) for question in batch])
+        return [(question, own.numpy()) for question, own in zip(batch, each, strict=True)]
+
+
+def _batches(questions: Sequence[Question], tokens: int) -> Iterator[list[Question]]:
+    """Of one length each, so that nothing is padded."""
+    longest_first = sorted(dict.fromkeys(questions), key=lambda question: -len(question.ids))
+    for length, group in groupby(longest_first, lambda question: len(question.ids)):
+        alike = list(group)
+        count = -(-len(alike) // max(tokens // length, 1))
+        yield from (alike[start::count] for start in range(count))
+
+
+def _load(folder: Path) -> tuple[Any, bool]:
+    """The model, and whether it is a masked one."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    remedy = "Use a masked language model such as FacebookAI/xlm-roberta-base, or a causal one such as GPT-2."
+    try:
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if config.is_encoder_decoder:
+            raise Refusal(f"The model in {folder} is an encoder-decoder, which RSRS cannot use. {remedy}")
+        config.use_cache = False
+        is_decoder = getattr(config, "is_decoder", False)
+        masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not is_decoder
+        loader = transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
+        model, report = loader.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).splitlines()[0]
+        raise Refusal(f"Cannot load {folder} as a language model: {cause} {remedy}") from None
+    if report["missing_keys"]:  # They would be filled with random numbers.
+        raise Refusal(f"The model in {folder} has no weights for predicting words. {remedy}")
+    return model.eval().requires_grad_(False), masked
