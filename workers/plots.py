@@ -48,6 +48,20 @@ class Axis:
         return [(self(tick), f"{tick:,g}".replace("-", "−")) for tick in self._ticks]
 
 
+class LogAxis(Axis):
+    """Runs between powers of ten."""
+
+    def __init__(self, values: Iterable[float]) -> None:
+        super().__init__(map(math.log10, values), whole=True)
+
+    def __call__(self, value: float) -> str:
+        return super().__call__(math.log10(value))
+
+    @property
+    def ticks(self) -> list[tuple[str, str]]:
+        return [(self(10**power), f"{10**power:,.0f}") for power in self._ticks]
+
+
 def scores_against_labels(picture: Picture, *, same_scale: bool = True) -> str:
     if "confusion" in picture:
         return _confusion(picture["confusion"])
@@ -60,9 +74,12 @@ def scores_against_labels(picture: Picture, *, same_scale: bool = True) -> str:
     )
 
 
-def lines(series: Mapping[str, Mapping[float, Mark]], *, x_title: str, y_title: str) -> str:
+def lines(
+    series: Mapping[str, Mapping[float, Mark]], *, x_title: str, y_title: str, log: bool = False
+) -> str:
     """For each name, a line through its marks at whole numbers, with their intervals as a band."""
-    across = Axis((x for marks in series.values() for x in marks), whole=True)
+    places = [x for marks in series.values() for x in marks]
+    across = LogAxis(places) if log else Axis(places, whole=True)
     up = Axis((y for marks in series.values() for mark in marks.values() for y in mark.reach), upward=True)
     drawn = []
     for name, marks in series.items():
