@@ -1,0 +1,1 @@
+from tests.prompting.parts import endpoint, tiny_chat_model  # noqa: F401
