@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scoring.errors import Refusal
@@ -9,30 +10,53 @@ from scoring.levels import CEFR, nearest_level, parse_level
 from scoring.results import Report, Result
 
 if TYPE_CHECKING:
+    from scoring.runtime import Runtime
     from scoring.scorers.base import Scorer
 
+Model = str | os.PathLike[str] | None
+"""A name, `name@version`, the path of an exported folder, or None for the default model."""
 
-def score(texts: Iterable[str] | str, model: str | None = "fast", lang: str | None = None) -> list[Result]:
-    """A result for each text, in order. Without `lang`, each text's language is detected."""
+
+def score(
+    texts: Iterable[str] | str,
+    model: Model = "fast",
+    lang: str | None = None,
+    transliterated: bool | Iterable[bool] = False,
+) -> list[Result]:
+    """A result for each text, in order. Without `lang`, each text's language is detected.
+
+    `transliterated` says, for all the texts or for each, whether it holds a transliterated word.
+    """
     language = named_language(lang)
     listed = [texts] if isinstance(texts, str) else list(texts)
-    return open_model(model).score(listed, [language] * len(listed))
+    marks = [
+        *map(bool, transliterated if isinstance(transliterated, Iterable) else [transliterated] * len(listed))
+    ]
+    if len(marks) != len(listed):
+        raise Refusal(
+            f"There are {len(listed)} texts and {len(marks)} transliteration marks. Give one for each."
+        )
+    return open_model(model).score(listed, [language] * len(listed), transliterated=marks)
 
 
 def analyse(
-    text: str, model: str | None = "fast", lang: str | None = None, target: str | int | None = None
+    text: str,
+    model: Model = "fast",
+    lang: str | None = None,
+    target: str | int | None = None,
+    transliterated: bool = False,
 ) -> Report:
     """A text's result with what makes it hard: its sentences above `target`, rare words and formulas."""
     from scoring.analysis import report_on
 
     language, level = named_language(lang), None if target is None else parse_level(target)
-    return report_on(text, open_model(model), language, level)
+    return report_on(text, open_model(model), language, level, transliterated)
 
 
 class Predictor:
     """Whole CEFR levels, in the manner of readmepp's `ReadMe`."""
 
-    def __init__(self, lang: str | None = None, model: str | None = "fast") -> None:
+    def __init__(self, lang: str | None = None, model: Model = "fast") -> None:
         self._language = named_language(lang)
         self._scorer = open_model(model)
         if self._scorer.scale != CEFR:
@@ -46,15 +70,44 @@ class Predictor:
         return nearest_level(result["score"])
 
 
-def open_model(reference: str | None) -> "Scorer":
-    """A built-in model, a trained one, or for None the default. Only stored models need the database."""
-    from readscale.home import DATABASE_FILE, home_path
-    from scoring import catalog
+def open_model(reference: Model) -> "Scorer":
+    """Only stored models need the database. A name goes before a folder that has the same name."""
+    from scoring.exported import open_exported
     from scoring.runtime import Runtime
 
+    runtime = Runtime.from_variables(os.environ)
+    if isinstance(reference, os.PathLike) or any(mark in (reference or "") for mark in "/\\."):
+        return open_exported(Path(reference or "").expanduser(), runtime)
+    if reference and Path(reference[:200], "manifest.json").is_file() and not _is_name(reference):
+        return open_exported(Path(reference), runtime)
+    return _open_named(reference, runtime)
+
+
+def _is_name(reference: str) -> bool:
+    from scoring.catalog import BUILT_IN
+
+    return reference in BUILT_IN or _is_stored(reference)
+
+
+def _is_stored(name: str) -> bool:
+    """Told by the folders of its versions, which is quicker than starting Django."""
+    from readscale.home import home_path
+
+    return any(home_path().glob(f"models/{name[:40]}-{'?' * 12}"))
+
+
+def _open_named(reference: str | None, runtime: "Runtime") -> "Scorer":
+    from readscale.home import DATABASE_FILE, home_path
+    from scoring import catalog
+
+    name, _, version = (reference or catalog.DEFAULT_MODEL).partition("@")
     has_database = os.environ.get("DATABASE_URL") or (home_path() / DATABASE_FILE).exists()
-    if reference in catalog.BUILT_IN or not has_database:
-        return catalog.open_built_in(reference or catalog.DEFAULT_MODEL, Runtime.from_variables(os.environ))
+    # A model may have been stored under a name that became a built-in one later.
+    built_in = name in catalog.BUILT_IN and not _is_stored(name)
+    if built_in and version in ("", "starter") and (reference or not has_database):
+        return catalog.open_built_in(name, runtime)
+    if not has_database:
+        raise Refusal(f"There is no model named {reference!r}. Use one of {', '.join(catalog.BUILT_IN)}.")
 
     from readscale.database import open_database
 

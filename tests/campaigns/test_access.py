@@ -20,7 +20,7 @@ CLIENTS_READ = {"GET": CLIENTS, "OPTIONS": CLIENTS}
 
 ADMIN_MODELS = {
     "annotations": ["campaign", "dataset", "domain", "rating", "subdomain", "text", "token", "user"],
-    "workers": ["job", "modelversion", "trainedmodel"],
+    "workers": ["job", "modelversion", "schedule", "trainedmodel"],
 }
 
 # `_` stands for a route's parameter and `*` for anything. A method that is not named is for admins only.
@@ -42,9 +42,11 @@ ACCESS = [
     (ADMINS, "/api/v1/datasets/_/agreement/ /api/v1/datasets/_/disputes/ /api/v1/datasets/_/labels/"),
     (ADMINS, "/api/v1/campaigns/* /api/v1/members/* /api/v1/gold/* /api/v1/skips/ /api/v1/comparisons/"),
     (ADMINS, "/api/v1/adjudications/* /api/v1/exclusions/* /api/v1/imports/*"),
-    (ADMINS, "/api/v1/users/* /api/v1/tokens/* /api/v1/versions/* /api/v1/models/_/make-default/"),
+    (ADMINS, "/api/v1/users/* /api/v1/tokens/* /api/v1/versions/* /api/v1/models/_/?*"),
+    (ADMINS, "/api/v1/schedules/* /api/v1/promotions/"),
     (ADMINS, "/admin/_ /admin/_/ /admin/autocomplete/ /admin/jsi18n/ /admin/r/_/_/"),
     (ADMINS, "/admin/analyse/* /admin/agreement/* /admin/campaigns/*"),
+    (ADMINS, "/admin/evaluations/* /api/v1/evaluations/ /api/v1/studies/"),
     *((ADMINS, f"/admin/{app}/{model}/*") for app, models in ADMIN_MODELS.items() for model in models),
 ]
 # Django refuses these to admins too where a model is read-only, or the request names no field.

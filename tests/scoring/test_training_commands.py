@@ -70,12 +70,6 @@ def test_a_refused_training_stores_nothing(train, options, message):
     assert not ModelVersion.objects.exists()
 
 
-def test_a_formula_is_evaluated_by_correlation_alone(cli, dataset):
-    header, english, *_ = cli("evaluate", "length", "--dataset", "made-up").stdout.splitlines()
-
-    assert (header.split(), english.split()) == (["language", "texts", "r"], ["en", "24", "1.000"])
-
-
 def test_scales_do_not_mix(cli, train, dataset):
     train()
     Dataset.objects.update(scale="ease")

@@ -20,7 +20,7 @@ def test_a_first_version_is_live_and_a_later_one_is_a_candidate(publish, tmp_pat
 
 
 @pytest.mark.parametrize("name", ["fast", "Flesch", "", "a b", "../up", "ours@2", "x" * 101, "end\n"])
-def test_reserved_and_malformed_names_are_refused(name):
+def test_reserved_and_malformed_names_are_refused(db, name):
     with pytest.raises(Refusal):
         versions.check_new_name(name)
 

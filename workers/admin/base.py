@@ -1,9 +1,14 @@
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.template.response import TemplateResponse
+
+from annotations.models import User
+from scoring.errors import Refusal
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
@@ -23,6 +28,26 @@ class ReadOnlyAdmin(admin.ModelAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
 
+    def found(self, request: HttpRequest, object_id: str) -> Any:
+        self.check_access(request)
+        row = self.get_object(request, object_id)
+        if row is None:
+            raise Http404
+        return row
+
     def page(self, request: HttpRequest, template: str, /, **context: Any) -> TemplateResponse:
         context = {**self.admin_site.each_context(request), "opts": self.opts, **context}
         return TemplateResponse(request, f"admin/workers/{template}", context)
+
+
+def admin_of(request: HttpRequest) -> User:
+    """The user behind a request that has passed `check_access`."""
+    return cast(User, request.user)
+
+
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))

@@ -3,6 +3,8 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from annotations.models import Dataset, User
+
 
 class TrainedModel(models.Model):
     """A name, under which one version is live. Built-in models have no row."""
@@ -26,10 +28,30 @@ class ModelVersion(models.Model):
     live = models.BooleanField(default=False)
     folder = models.CharField(max_length=300, unique=True, help_text="Relative to READSCALE_HOME.")
     manifest = models.JSONField()
+    dataset = models.ForeignKey(
+        Dataset, null=True, blank=True, on_delete=models.SET_NULL, related_name="versions"
+    )
+    training = models.JSONField(null=True, blank=True, help_text="Its recipe, data, libraries and errors.")
+    gate = models.JSONField(null=True, blank=True, help_text="The gate's verdict, where it had a rival.")
+    replaced = models.ForeignKey(
+        "self",
+        null=True,
+        blank=True,
+        on_delete=models.SET_NULL,
+        related_name="+",
+        help_text="The version that was live when this one was promoted.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
+    pinned_at = models.DateTimeField(
+        null=True, blank=True, help_text="When a caller last asked for it by number, to within a day."
+    )
+    pruned_at = models.DateTimeField(null=True, blank=True, help_text="When its files were deleted.")
 
     class Meta:
         constraints = [
+            models.CheckConstraint(
+                condition=models.Q(live=False) | models.Q(pruned_at=None), name="live_version_has_files"
+            ),
             models.UniqueConstraint(fields=["model", "number"], name="one_version_per_number"),
             models.UniqueConstraint(fields=["model"], condition=models.Q(live=True), name="one_live_version"),
         ]
@@ -45,6 +67,10 @@ class ModelVersion(models.Model):
     def kind(self) -> str:
         return self.manifest["kind"]
 
+    @property
+    def state(self) -> str:
+        return "live" if self.live else "pruned" if self.pruned_at else "kept"
+
 
 class DefaultModel(models.Model):
     """The model that an admin chose for callers who name none. It may be a built-in one."""
@@ -56,3 +82,30 @@ class DefaultModel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Promotion(models.Model):
+    """The record of a change in what callers get."""
+
+    class Action(models.TextChoices):
+        PROMOTE = "promote", "Promoted"
+        ROLL_BACK = "roll-back", "Rolled back to"
+        DEFAULT = "default", "Made the default"
+
+    action = models.CharField(max_length=16, choices=Action)
+    model = models.CharField(max_length=120, db_index=True)
+    version = models.CharField(max_length=120, help_text="What callers got from then on, as name@version.")
+    previous = models.CharField(max_length=120, blank=True, help_text="What they got before.")
+    by = models.ForeignKey(
+        User,
+        null=True,
+        blank=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        help_text="The gate and the command line are nobody.",
+    )
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.get_action_display()} {self.version}"

@@ -5,16 +5,21 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 
 from scoring.errors import Refusal
-from workers.models import Job, Kind
-from workers.runners import score
+from workers.models import Job, Kind, State
+from workers.runners import evaluate, gate, score, train
 from workers.services import lifecycle
 
 logger = logging.getLogger(__name__)
 
-RUNNERS: dict[str, Callable[[Job], None]] = {Kind.SCORE: score.run}
+RUNNERS: dict[str, Callable[[Job], None]] = {
+    Kind.SCORE: score.run,
+    Kind.TRAIN: train.run,
+    Kind.GATE: gate.run,
+    Kind.EVALUATE: evaluate.run,
+}
 OUTAGES = (OperationalError, InterfaceError)
 
 
@@ -34,20 +39,42 @@ def execute(job_id: int) -> bool:
     with surviving_outages():
         if job := lifecycle.claim(job_id):
             with _heartbeats(job):
-                _attempt(job)
+                _attempt(job, RUNNERS[job.kind], lifecycle.release)
     return job is not None
 
 
-def _attempt(job: Job) -> None:
+def execute_here(start: Callable[[], Job], runner: Callable[[Job], None]) -> Job:
+    """Queue a job and run it in this process, for a command that needs no server. Ctrl-C cancels it."""
+    with transaction.atomic():  # No worker sees it before it is taken.
+        job = lifecycle.claim(start().pk)
+    assert job is not None
     try:
-        RUNNERS[job.kind](job)
+        with _heartbeats(job):
+            _attempt(job, runner, lifecycle.cancel)
+    except OUTAGES as error:
+        raise Refusal(
+            f"The database is busy or away ({str(error).strip()}). Run the command again."
+        ) from None
+    job.refresh_from_db()
+    if job.state == State.CANCELLED:
+        raise Refusal(f"{job} was cancelled.")
+    if job.state != State.SUCCEEDED:
+        raise Refusal(
+            job.error or f"This process fell silent for too long, so a worker has taken over {job}."
+        )
+    return job
+
+
+def _attempt(job: Job, runner: Callable[[Job], None], when_stopped: Callable[[Job], None]) -> None:
+    try:
+        runner(job)
     except lifecycle.Superseded:
         pass
     except OUTAGES:
         raise
     except (KeyboardInterrupt, SystemExit):
         with surviving_outages():
-            lifecycle.release(job)
+            when_stopped(job)
         raise
     except Refusal as refusal:
         lifecycle.fail(job, str(refusal))

@@ -4,17 +4,23 @@ import json
 import re
 import secrets
 import shutil
+from datetime import timedelta
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
+from annotations.models import User
 from scoring import catalog
 from scoring.errors import Refusal
 from scoring.scorers.base import Scorer
-from workers.models import DefaultModel, ModelVersion, TrainedModel
+from scoring.scorers.formulas import FORMULAS
+from workers.models import DefaultModel, ModelVersion, Promotion, TrainedModel
+from workers.services.jobs import Conflict
+from workers.services.placement import needs_worker
 
 _NAME = re.compile(r"\w[\w-]{0,99}")
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -37,7 +43,7 @@ def check_new_name(name: str, scale: str | None = None) -> None:
         raise Refusal(
             f"{name!r} cannot name a model. Use up to 100 letters, digits, hyphens and underscores."
         )
-    if name.lower() in catalog.BUILT_IN:
+    if name.lower() in catalog.BUILT_IN and not TrainedModel.objects.filter(name=name).exists():
         raise Refusal(
             f"The name {name!r} is reserved for a built-in model. Choose another, such as my-{name}."
         )
@@ -48,7 +54,7 @@ def check_new_name(name: str, scale: str | None = None) -> None:
         )
 
 
-def publish_version(name: str, folder: Path) -> ModelVersion:
+def publish_version(name: str, folder: Path, **fields: Any) -> ModelVersion:
     """Move a finished folder in. A new name's first version is live, and a later one is a candidate."""
     manifest = json.loads((folder / "manifest.json").read_bytes())
     check_new_name(name, manifest["scale"])
@@ -61,27 +67,85 @@ def publish_version(name: str, folder: Path) -> ModelVersion:
             name=name, defaults={"scale": manifest["scale"]}
         )
         last = model.versions.aggregate(last=Max("number", default=0))["last"]
-        return model.versions.create(
-            number=last + 1, live=last == 0, folder=place.as_posix(), manifest=manifest
-        )
+        version = model.versions.create(number=last + 1, folder=place.as_posix(), manifest=manifest, **fields)
+        if last == 0:
+            make_live(version, reason="It is the first version.")
+        return version
 
 
 @transaction.atomic
-def make_live(version: ModelVersion) -> None:
+def make_live(version: ModelVersion, by: User | None = None, reason: str = "") -> None:
+    """Callers get it from their next call on. Jobs that were already accepted keep their version."""
+    live = locked_live_version(version)
+    if live != version:
+        version.replaced = live
+        _switch(live, version, Promotion.Action.PROMOTE, by, reason)
+
+
+@transaction.atomic
+def roll_back(version: ModelVersion, by: User | None = None, reason: str = "") -> ModelVersion:
+    """Go from a live version back to the one that it replaced. Naming it makes a second click harmless."""
+    live = locked_live_version(version)
+    if live != version:
+        raise Conflict(f"{version} is not live, so there is nothing to roll back. {live} is.")
+    if version.replaced is None:
+        raise Conflict(f"{version} replaced no other version. Promote the one that you want.")
+    _switch(live, version.replaced, Promotion.Action.ROLL_BACK, by, reason)
+    return version.replaced
+
+
+def locked_live_version(version: ModelVersion) -> ModelVersion | None:
+    """Wait for the turn to change a model's versions, and read this one and the live one afresh."""
     model = TrainedModel.objects.select_for_update().get(pk=version.model_id)
-    model.versions.update(live=False)
+    version.refresh_from_db()
+    return model.versions.filter(live=True).first()
+
+
+def _switch(
+    live: ModelVersion | None, version: ModelVersion, action: str, by: User | None, reason: str
+) -> None:
+    check_not_pruned(version)
+    version.model.versions.filter(live=True).update(live=False)
     version.live = True
-    version.save(update_fields=["live"])
+    version.save(update_fields=["live", "replaced"])
+    Promotion.objects.create(
+        action=action,
+        model=version.model.name,
+        version=str(version),
+        previous=str(live or ""),
+        by=by,
+        reason=reason,
+    )
+
+
+def check_not_pruned(version: ModelVersion) -> None:
+    if version.pruned_at:
+        raise Refusal(
+            f"{version} was pruned on {version.pruned_at:%Y-%m-%d}, and its files are gone. "
+            f"Use {version.model} for its live version."
+        )
 
 
 def default_name() -> str:
     return DefaultModel.objects.values_list("name", flat=True).first() or catalog.DEFAULT_MODEL
 
 
-def make_default(name: str) -> None:
-    """A model that cannot be opened is refused, as it would fail every caller who names none."""
-    open_scorer(find_model(name)["name"])
-    DefaultModel.objects.update_or_create(id=1, defaults={"name": name})
+def make_default(name: str, by: User | None = None, reason: str = "") -> None:
+    """With no gate. A model that cannot be opened is refused, as it would fail callers who name none."""
+    model = resolve(find_model(name)["name"])
+    if not needs_worker(*model):
+        open_version(*model)
+    with transaction.atomic():
+        previous = pinned_name(*resolve(None))
+        DefaultModel.objects.update_or_create(id=1, defaults={"name": name})
+        Promotion.objects.create(
+            action=Promotion.Action.DEFAULT,
+            model=name,
+            version=pinned_name(*model),
+            previous=previous,
+            by=by,
+            reason=reason,
+        )
 
 
 def list_models() -> list[ListedModel]:
@@ -90,7 +154,11 @@ def list_models() -> list[ListedModel]:
         (version.model.name, version.model.scale, f"Trained here ({version.kind}).", version.number)
         for version in live
     ]
-    rows += [(name, model.scale, model.description, None) for name, model in catalog.BUILT_IN.items()]
+    taken = {name for name, *_ in rows}
+    rows += [
+        (pinned_name(name, None) if name in taken else name, model.scale, model.description, None)
+        for name, model in catalog.BUILT_IN.items()
+    ]
     default = default_name()
     return [
         ListedModel(
@@ -113,24 +181,57 @@ def find_model(name: str) -> ListedModel:
 
 
 def resolve(reference: str | None) -> tuple[str, ModelVersion | None]:
-    """The name and version that `name`, `name@version` or None mean now. A built-in one has no row."""
-    name, pinned, number = (reference or default_name()).partition("@")
-    if name in catalog.BUILT_IN:
-        if pinned and number != (only := open_version(name, None).version):
-            raise Refusal(f"The built-in model {name!r} has no version {number[:40]!r}. Use {name}@{only}.")
-        return name, None
+    """The name and version that `name`, `name@version` or None mean now. A built-in one has no row.
+
+    Asking for a version by its number keeps it from being pruned for a while.
+    """
+    name, version = look_up(reference or default_name())
+    if version and "@" in (reference or ""):
+        now = timezone.now()
+        if not version.pinned_at or now - version.pinned_at > timedelta(days=1):
+            ModelVersion.objects.filter(pk=version.pk).update(pinned_at=now)
+    return name, version
+
+
+def look_up(reference: str) -> tuple[str, ModelVersion | None]:
+    """A model that was stored before its name became a built-in one keeps the name."""
+    name, pinned, number = reference.partition("@")
     if not _NAME.fullmatch(name):
         raise _unknown(name)
-    versions = ModelVersion.objects.filter(model__name=name).select_related("model")
+    versions = ModelVersion.objects.filter(model__name=name).select_related("model").defer("training", "gate")
     if not pinned:
         version = versions.filter(live=True).first()
     else:
         version = versions.filter(number=number).first() if _NUMBER.fullmatch(number) else None
     if version is not None:
+        check_not_pruned(version)
         return name, version
-    if known := ", ".join(map(str, versions.order_by("number"))):
+    built_in = [pinned_name(name, None)] if name in catalog.BUILT_IN else []
+    if built_in and reference in (name, *built_in):
+        return name, None
+    if known := ", ".join([*map(str, versions.filter(pruned_at=None).order_by("number")), *built_in]):
         raise Refusal(f"The model {name!r} has no version {number[:40]!r}. Use one of {known}.")
     raise _unknown(name)
+
+
+def find_version(reference: str) -> ModelVersion:
+    name, version = look_up(reference)
+    if version is None:
+        raise Refusal(f"{name} is built in, and comes with every installation. Name a model trained here.")
+    return version
+
+
+def live_version(name: str) -> ModelVersion | None:
+    return ModelVersion.objects.filter(model__name=name, live=True).select_related("model").first()
+
+
+def pinned_name(name: str, version: ModelVersion | None) -> str:
+    """A reference that will always mean what `resolve` gave."""
+    return str(version) if version else f"{name}@{'formula' if name in FORMULAS else 'starter'}"
+
+
+def folder_of(name: str, version: ModelVersion | None) -> Path | None:
+    return version.path if version else None if name in FORMULAS else catalog.STARTERS / name
 
 
 def open_version(name: str, version: ModelVersion | None) -> Scorer:

@@ -17,7 +17,9 @@ COMMANDS = {
     "corpus": "corpus",
     "agreement": "agreement",
     "train": "train",
+    "model": "models",
     "evaluate": "evaluate",
+    "study": "study",
     "user": "users",
     "token": "tokens",
 }

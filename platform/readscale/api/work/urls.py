@@ -2,17 +2,21 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from readscale.api.work import jobs, scores, users, versions
+from readscale.api.work import evaluation, jobs, schedules, scores, users, versions
 
 router = SimpleRouter()
 router.register("jobs", jobs.JobViewSet)
 router.register("models", versions.ModelViewSet, basename="model")
 router.register("versions", versions.VersionViewSet)
+router.register("promotions", versions.PromotionViewSet)
+router.register("schedules", schedules.ScheduleViewSet)
 router.register("users", users.UserViewSet)
 router.register("tokens", users.TokenViewSet)
 
 urlpatterns = [
     path("score/", scores.ScoreView.as_view(), name="score"),
+    path("evaluations/", evaluation.EvaluationView.as_view()),
+    path("studies/", evaluation.StudyView.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path(
         "docs/",

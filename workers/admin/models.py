@@ -1,0 +1,138 @@
+"""The list of models, each model's page, and the form that starts a training."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from scoring.errors import Refusal
+from workers import plots
+from workers.admin.base import ReadOnlyAdmin, admin_of, refusals_shown
+from workers.admin.recipes import RecipeForm, initial_from
+from workers.models import UNFINISHED, Job, Kind, ModelVersion, Promotion, Schedule, State, TrainedModel
+from workers.services import defaults, lifecycle, pruning, training, versions
+
+REFRESH_SECONDS = 2
+SHOWN_VERSIONS = 100
+SHOWN_PROMOTIONS = 20
+
+
+@admin.register(TrainedModel)
+class TrainedModelAdmin(ReadOnlyAdmin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Lists the built-in models too, which have no rows."""
+        self.check_access(request)
+        kept = None
+        if request.method == "POST":
+            with refusals_shown(request):
+                try:
+                    _act(request)
+                except defaults.Kept as refusal:
+                    kept = {"name": request.POST["default"], "reason": str(refusal)}
+            if not kept:
+                return redirect(request.path)
+        ids = dict(TrainedModel.objects.values_list("name", "pk"))
+        models = [{**model, "id": ids.get(model["name"])} for model in versions.list_models()]
+        return self._page_with_work(request, "models.html", None, title="Models", models=models, kept=kept)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        model = self.found(request, object_id)
+        if request.method == "POST":
+            with refusals_shown(request):
+                _act(request)
+            return redirect(request.path)
+        shown = list(model.versions.order_by("-number")[:SHOWN_VERSIONS])
+        return self._page_with_work(
+            request,
+            "model.html",
+            model.name,
+            title=model.name,
+            live=versions.live_version(model.name),
+            is_default=model.name == versions.default_name(),
+            versions=shown,
+            quality_plot=_quality_plot(shown),
+            schedules=Schedule.objects.filter(model=model.name).select_related("dataset"),
+            kept_versions=pruning.KEPT,
+        )
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        self.check_access(request)
+        form = RecipeForm(request.POST or None, initial=initial_from(request))
+        if form.is_valid():
+            given = form.cleaned_data
+            try:
+                training.start_training(given["name"], given["dataset"], form.recipe, admin_of(request))
+            except Refusal as refusal:
+                form.add_error(None, str(refusal))
+            else:
+                return redirect("admin:workers_trainedmodel_changelist")
+        return self.page(request, "train.html", title="Train a model", form=form)
+
+    def _page_with_work(
+        self, request: HttpRequest, template: str, name: str | None, **context: Any
+    ) -> HttpResponse:
+        """With the trainings under way, the last one if it failed, and the record of promotions."""
+        jobs = Job.objects.filter(kind__in=[Kind.TRAIN, Kind.GATE]).select_related("dataset").order_by("pk")
+        promotions = Promotion.objects.select_related("by").order_by("-pk")
+        if name:
+            jobs, promotions = jobs.filter(model_name=name), promotions.filter(model=name)
+        unfinished, last = list(jobs.filter(state__in=UNFINISHED)), jobs.last()
+        failed = last if last and last.state == State.FAILED else None
+        response = self.page(
+            request,
+            template,
+            jobs=unfinished,
+            failed=failed,
+            promotions=promotions[:SHOWN_PROMOTIONS],
+            **context,
+        )
+        if unfinished and request.method == "GET":
+            response["Refresh"] = str(REFRESH_SECONDS)
+        return response
+
+
+def _act(request: HttpRequest) -> None:
+    """Each button has a name of its own, and its value says what it acts on."""
+    posted, by = request.POST, admin_of(request)
+    if name := posted.get("default") or posted.get("force"):
+        job = defaults.propose_default(name, by, force="force" in posted)
+        told = (
+            f"A worker is comparing {name} with the default."
+            if job
+            else f"Callers who name no model now get {name}."
+        )
+        messages.success(request, told)
+    elif name := posted.get("retrain"):
+        training.retrain(name, by)
+    elif name := posted.get("prune"):
+        messages.success(request, pruning.in_words(pruning.prune_model(name)))
+    elif (number := posted.get("cancel", "")).isdecimal() and (
+        job := Job.objects.filter(pk=number[:18]).first()
+    ):
+        lifecycle.cancel(job)
+        messages.success(request, f"{job} is {job.state}.")
+
+
+def _quality_plot(shown: list[ModelVersion]) -> str | None:
+    compared = {each.number: each.gate["overall"] for each in shown if each.gate and "overall" in each.gate}
+    fits = {each.number: each.manifest["out_of_fold"] for each in shown if each.manifest["out_of_fold"]}
+    if errors := {number: plots.Mark(fit["rmse"]) for number, fit in fits.items() if "rmse" in fit}:
+        series = {"Out of fold": errors}
+        if compared:
+            series["Its rival, at the gate"] = {
+                number: plots.Mark(each["rival"]) for number, each in compared.items()
+            }
+            series["At the gate"] = {
+                number: plots.Mark(each["candidate"]) for number, each in compared.items()
+            }
+        return plots.lines(series, x_title="Version", y_title="RMSE (lower is better)")
+    correlations = {number: plots.Mark(fit["pearson"]) for number, fit in fits.items()}
+    return (
+        plots.lines({"Out of fold": correlations}, x_title="Version", y_title="Pearson's r") if fits else None
+    )
