@@ -1,5 +1,6 @@
 """Exporting an encoder's first layers to ONNX. Runs as a program, and prints a line for each step."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -9,22 +10,25 @@ import onnx
 import torch
 
 from scoring.encoders.quantisation import quantise
-from scoring.encoders.torch_encoder import load_first_layers
+from scoring.encoders.smoothing import smooth
+from scoring.encoders.source import EncoderSpec
+from scoring.encoders.torch_encoder import load_first_layers, pooled_states
+from scoring.encoders.windows import WindowCutter
 
 
-class _MeanOfLastLayer(torch.nn.Module):
-    def __init__(self, model: torch.nn.Module) -> None:
+class _MeanVector(torch.nn.Module):
+    def __init__(self, model: torch.nn.Module, pooled: int) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.pooled = model, pooled
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
-        return self.model(inputs_embeds=vectors).last_hidden_state.mean(1)
+        return pooled_states(self.model, self.pooled, inputs_embeds=vectors).mean(1)
 
 
-def export(source: Path, target: Path, layers: int) -> None:
+def export(source: Path, target: Path, spec: EncoderSpec) -> None:
     print("started", flush=True)
     target.mkdir()
-    model = load_first_layers(source, layers, attention="eager")
+    model = load_first_layers(source, spec.layers, attention="eager")
     # The token table is most of a multilingual encoder. As a file of its own it is mapped, not loaded.
     table = model.get_input_embeddings().weight.detach()
     np.save(target / "tokens.npy", table.half().numpy())
@@ -32,7 +36,7 @@ def export(source: Path, target: Path, layers: int) -> None:
         shutil.copyfile(source / name, target / name)
     print("loaded", flush=True)
     program = torch.onnx.export(
-        _MeanOfLastLayer(model).eval(),
+        _MeanVector(model, spec.pooled).eval(),
         (torch.zeros(2, 8, table.shape[1]),),
         input_names=["vectors"],
         dynamic_shapes=({0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC},),
@@ -40,9 +44,20 @@ def export(source: Path, target: Path, layers: int) -> None:
         verbose=False,
     )
     print("traced", flush=True)
-    onnx.save(quantise(program.model_proto), target / "layers.onnx")
+    graph = program.model_proto
+    if spec.smoothed:
+        graph = smooth(graph, {"vectors": table[_sample_ids(source, len(table))].numpy()})
+    onnx.save(quantise(graph), target / "layers.onnx")
     print("quantised", flush=True)
 
 
+def _sample_ids(source: Path, vocabulary: int) -> np.ndarray:
+    """Common tokens at random, between those that open and close a text. They excite the same channels."""
+    ids = np.random.default_rng(0).integers(min(vocabulary, 20_000), size=(8, 24))
+    [window], _ = WindowCutter(source)(["a"])
+    ids[:, 0], ids[:, -1] = window[0], window[-1]
+    return ids
+
+
 if __name__ == "__main__":
-    export(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
+    export(Path(sys.argv[1]), Path(sys.argv[2]), EncoderSpec(**json.loads(sys.argv[3])))

@@ -1,9 +1,11 @@
 """Keeping an encoder's ONNX form in the cache."""
 
+import json
 import re
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
 from filelock import FileLock
@@ -20,7 +22,8 @@ STEPS = 4
 
 def prepare(spec: EncoderSpec, runtime: Runtime) -> Path:
     """The folder of a prepared encoder. Once it exists, neither the network nor torch is needed."""
-    folder = runtime.cache / "encoders" / f"{spec.digest[:16]}-{spec.layers}-layers-v{FORMAT}"
+    variant = f"-{spec.pooled}-pooled" * (spec.pooled > 1) + "-smoothed" * spec.smoothed
+    folder = runtime.cache / "encoders" / f"{spec.digest[:16]}-{spec.layers}-layers{variant}-v{FORMAT}"
     if folder.is_dir():
         return folder
     try:
@@ -41,7 +44,15 @@ def _export(spec: EncoderSpec, source: Path, target: Path) -> None:
     """Export in a process of its own, which takes torch and its memory away with it."""
     from tqdm import tqdm
 
-    command = [sys.executable, "-P", "-m", "scoring.encoders.export", source, target, str(spec.layers)]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "scoring.encoders.export",
+        source,
+        target,
+        json.dumps(asdict(spec)),
+    ]
     log = target.with_name("log")
     shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
     with (

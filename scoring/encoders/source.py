@@ -10,6 +10,7 @@ from scoring.errors import Refusal
 from scoring.runtime import Runtime
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_SHARD_INDEX = "model.safetensors.index.json"
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,13 @@ class EncoderSpec:
     """SHA-256 of its tokenizer and weights."""
     layers: int
     """How many of its first layers are used."""
+    pooled: int = 1
+    """How many of those, from the top, are averaged into a token's vector."""
+    smoothed: bool = False
+    """Whether its channels are evened out before they are cut to eight bits."""
 
 
-def pin_encoder(id: str, layers: int) -> EncoderSpec:
+def pin_encoder(id: str, layers: int | None, pooled: int = 1) -> EncoderSpec:
     """Fix the encoder that a name or folder stands for today. A shallower one is used whole."""
     if Path(id).is_dir() or Path(id).is_absolute() or id.startswith("."):
         id, revision = str(Path(id).resolve()), None
@@ -34,18 +39,21 @@ def pin_encoder(id: str, layers: int) -> EncoderSpec:
         folder = _download(id, None)
         revision = folder.name
     config = json.loads((folder / "config.json").read_bytes())
-    depth = config.get("num_hidden_layers") or config.get("n_layers") or layers
-    return EncoderSpec(id, revision, _digest(folder), min(layers, depth))
+    depth = config.get("num_hidden_layers") or config.get("n_layers") or layers or 1
+    layers = min(layers or depth, depth)
+    return EncoderSpec(id, revision, _digest(folder), layers, min(pooled, layers), smoothed=True)
 
 
 def find_encoder(spec: EncoderSpec, runtime: Runtime) -> Path:
     """The folder with exactly these weights. Other weights would give wrong scores, and no sign of it."""
-    if runtime.encoder_folder and _digest(_checked(runtime.encoder_folder)) == spec.digest:
-        return runtime.encoder_folder
+    for copy in _copies(runtime.encoder_folder) if runtime.encoder_folder else ():
+        if _digest(copy) == spec.digest:
+            return copy
     if runtime.encoder_folder and spec.revision:
         raise Refusal(
-            f"READSCALE_ENCODER names {runtime.encoder_folder}, which is not a copy of {spec.id}. Unset it, "
-            f"or fill it with `hf download {spec.id} --revision {spec.revision} --local-dir FOLDER`."
+            f"READSCALE_ENCODER names {runtime.encoder_folder}, which is not a copy of {spec.id} and holds "
+            f"none. Unset it, or run `hf download {spec.id} --revision {spec.revision} --local-dir FOLDER` "
+            "with a new folder inside it."
         )
     folder = _download(spec.id, spec.revision) if spec.revision else _checked(Path(spec.id))
     if _digest(folder) != spec.digest:
@@ -56,23 +64,45 @@ def find_encoder(spec: EncoderSpec, runtime: Runtime) -> Path:
     return folder
 
 
+def _copies(folder: Path) -> list[Path]:
+    """The folder that READSCALE_ENCODER names is an encoder, or has a folder for each of several."""
+    inner = sorted(config.parent for config in folder.glob("*/config.json") if not _missing(config.parent))
+    return inner if inner and _missing(folder) else [_checked(folder), *inner]
+
+
+def _weight_files(folder: Path) -> list[str]:
+    if (folder / FILES[2]).is_file() or not (folder / _SHARD_INDEX).is_file():
+        return [FILES[2]]
+    return sorted(set(json.loads((folder / _SHARD_INDEX).read_bytes())["weight_map"].values()))
+
+
+def _missing(folder: Path) -> list[str]:
+    return [name for name in (*FILES[:2], *_weight_files(folder)) if not (folder / name).is_file()]
+
+
 def _checked(folder: Path) -> Path:
     if not folder.is_dir():
         raise Refusal(f"The encoder folder {folder} does not exist. Check the path.")
-    if missing := [name for name in FILES if not (folder / name).is_file()]:
+    if missing := _missing(folder):
         raise Refusal(f"The encoder folder {folder} lacks {', '.join(missing)}. Put a whole copy there.")
     return folder
 
 
 def _download(id: str, revision: str | None) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        for name in FILES:
-            if name == "model.safetensors" and not try_to_load_from_cache(id, name, revision=revision):
-                print(f"Downloading {id} (once).", file=sys.stderr)
-            folder = Path(hf_hub_download(id, name, revision=revision)).parent
-            revision = folder.name
+        folder = Path(hf_hub_download(id, FILES[0], revision=revision)).parent
+        if _missing(folder):
+            print(f"Downloading {id} (once).", file=sys.stderr)
+            hf_hub_download(id, FILES[1], revision=folder.name)
+            try:
+                hf_hub_download(id, FILES[2], revision=folder.name)
+            except EntryNotFoundError:  # A large model comes in several files.
+                hf_hub_download(id, _SHARD_INDEX, revision=folder.name)
+                for name in _weight_files(folder):
+                    hf_hub_download(id, name, revision=folder.name)
     except Exception as error:  # The Hub's client raises from several unrelated families.
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise Refusal(
@@ -85,7 +115,7 @@ def _download(id: str, revision: str | None) -> Path:
 
 def _digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for name in FILES[1:]:
+    for name in (FILES[1], *_weight_files(folder)):
         with (folder / name).open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
