@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,15 +9,15 @@ import numpy as np
 
 from scoring.encoders.cache import CachedEncoder
 from scoring.encoders.source import EncoderSpec, pin_encoder
-from scoring.errors import Refusal
+from scoring.manifest import read_manifest
 from scoring.runtime import Progress, Runtime, part
-from scoring.scorers.base import chunked
-from scoring.scorers.features import Scaling, describe
+from scoring.scorers.correction import Corrected
+from scoring.scorers.features import Scaling, describe, describe_all
 from scoring.scorers.pieces import Piece, PieceModel, whole_piece
 from scoring.scorers.settings import Settings
-from scoring.training.examples import TrainingSet
+from scoring.training.examples import CORRECTING, TrainingSet
 from scoring.training.options import Options
-from scoring.training.svr import FoldSvr, fit_folds
+from scoring.training.svr import FoldSvr, fit_folds, to_bytes
 from scoring.weights import read_weights, write_weights
 
 ENCODER = EncoderSpec(
@@ -28,13 +27,10 @@ ENCODER = EncoderSpec(
     layers=5,
 )
 _ENCODER_DEPTH = 12
-MOST_EXAMPLES = 20_000
-"""The exact kernel takes memory by the square of their number: about 5 GB here."""
 
 
 @dataclass(frozen=True)
 class SvmHead:
-    spec: EncoderSpec
     encoder: CachedEncoder
     scaling: Scaling
     svr: FoldSvr
@@ -43,26 +39,21 @@ class SvmHead:
     def fit(
         cls, data: TrainingSet, options: Options, runtime: Runtime, progress: Progress
     ) -> tuple[Self, np.ndarray]:
-        if len(data.readings) > MOST_EXAMPLES:
-            raise Refusal(
-                f"embedding-svm trains on at most {MOST_EXAMPLES:,} texts, and there are "
-                f"{len(data.readings):,}. Import a part of them as a dataset of its own."
-            )
-        spec = _encoder_spec(options)
-        encoder = CachedEncoder(spec, runtime)
+        encoder = CachedEncoder(encoder_spec(options), runtime)
         pieces = [whole_piece(reading) for reading in data.readings]
-        described = []
-        for chunk in chunked(pieces, attrgetter("text")):
-            described.append(describe(chunk, encoder))
-            progress(0.8 * sum(len(words) for _, words in described) / len(pieces))
-        vectors, words = map(np.concatenate, zip(*described, strict=True))
-        scaling = Scaling.fit(vectors, words)
-        # Support vectors are stored in half precision, so the fit sees them that way too.
-        features = scaling(vectors, words).astype(np.float16).astype(np.float32)
+        described = describe_all(pieces, encoder, part(progress, 0, 0.7))
+        scaling = Scaling.fit(*described)
         svr, out_of_fold = fit_folds(
-            features, data.languages, data.labels, data.folds, part(progress, 0.8, 1)
+            scaling(*described),
+            data.languages,
+            data.labels,
+            data.folds,
+            part(progress, 0.7, 1),
+            weights=data.weights,
+            most_support=options.read(Settings).support,
+            seed=options.seed,
         )
-        return cls(spec, encoder, scaling, svr), out_of_fold
+        return cls(encoder, scaling, svr), out_of_fold
 
     def predict(self, pieces: Sequence[Piece]) -> np.ndarray:
         features = self.scaling(*describe(pieces, self.encoder))
@@ -70,16 +61,18 @@ class SvmHead:
 
     def save(self, folder: Path) -> dict[str, Any]:
         languages, positions = np.unique(self.svr.languages, return_inverse=True)
+        support, steps = to_bytes(self.svr.support)
         weights = {
             "centre": self.scaling.centre,
             "factor": self.scaling.factor,
-            "support": self.svr.support.astype(np.float16),
+            "support": support,
+            "support_steps": steps,
             "support_languages": positions.astype(np.uint8),
             "coefficients": self.svr.coefficients,
         }
         write_weights(folder / "head.safetensors", weights)
         return {
-            "encoder": asdict(self.spec),
+            "encoder": asdict(self.encoder.spec),
             "backend": self.encoder.backend,
             "support_languages": languages.tolist(),
             "svr": {name: getattr(self.svr, name) for name in ("intercept", "gamma", "between_languages")},
@@ -91,21 +84,36 @@ class SvmHead:
         spec = EncoderSpec(**manifest["encoder"])
         languages = list(manifest["languages" if manifest["format"] == 1 else "support_languages"])
         svr = FoldSvr(
-            support=weights["support"].astype(np.float32),
+            # Format 1 has half precision, and no steps.
+            support=weights["support"].astype(np.float32) * weights.get("support_steps", 1),
             languages=np.array(languages)[weights["support_languages"]],
             coefficients=weights["coefficients"],
             **manifest["svr"],
         )
-        return cls(spec, CachedEncoder(spec, runtime), Scaling(weights["centre"], weights["factor"]), svr)
+        return cls(CachedEncoder(spec, runtime), Scaling(weights["centre"], weights["factor"]), svr)
 
 
 class EmbeddingSvm(PieceModel):
     head_class = SvmHead
 
+    @classmethod
+    def load(cls, folder: Path, runtime: Runtime) -> Any:
+        corrects = "base" in read_manifest(folder)
+        return Corrected.load(folder, runtime) if corrects else super().load(folder, runtime)
 
-def _encoder_spec(options: Options) -> EncoderSpec:
+
+def encoder_spec(options: Options, usual: EncoderSpec = ENCODER) -> EncoderSpec:
     """The default is pinned, so training needs no network once `fast` has been prepared."""
-    layers = options.read(Settings).layers or ENCODER.layers
-    if not options.encoder or options.encoder == ENCODER.id:
+    layers = options.read(Settings).layers
+    if not (options.encoder or layers):
+        return usual
+    encoder, layers = options.encoder or usual.id, layers or usual.layers
+    if encoder == ENCODER.id:
         return replace(ENCODER, layers=min(layers, _ENCODER_DEPTH))
-    return pin_encoder(options.encoder, layers)
+    return pin_encoder(encoder, layers)
+
+
+def usual_encoder(folder: Path | None) -> EncoderSpec:
+    """The encoder that costs least beside this model: its own, if it is of this kind."""
+    manifest = read_manifest(folder) if folder else {}
+    return EncoderSpec(**manifest["encoder"]) if manifest.get("kind") == CORRECTING else ENCODER

@@ -1,48 +1,95 @@
 """What `embedding-svm` knows of a text: its encoder vector and its word features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import numpy as np
 
 from scoring.encoders.cache import CachedEncoder
+from scoring.runtime import Progress
+from scoring.scorers.base import chunked
 from scoring.scorers.pieces import Piece
 from scoring.text.features import word_features
 
-_EMBEDDING_NORM = 0.9
-_WORDS_NORM = 0.33
+NORMS = (0.9, 0.33)
+"""How much the encoder vector and the word features weigh in a distance."""
+
+Key = TypeVar("Key")
+
+_described: ContextVar[dict[Any, dict[Any, np.ndarray]]] = ContextVar("described")
+
+
+@contextmanager
+def described_once() -> Iterator[None]:
+    """Within this block, a second model gets what a first has worked out. Nothing outlives the block."""
+    token = _described.set({})
+    try:
+        yield
+    finally:
+        _described.reset(token)
 
 
 def describe(pieces: Sequence[Piece], encoder: CachedEncoder) -> tuple[np.ndarray, np.ndarray]:
     """A row of each kind per piece. Each sentence is encoded once, however many pieces it is in."""
-    rows: dict[str, int] = {}
-    members = [rows.setdefault(sentence, len(rows)) for piece in pieces for sentence in piece.sentences]
+    known = _described.get({})
+    sentences = [sentence for piece in pieces for sentence in piece.sentences]
     # The encoder leaves Python's lock free, so the word features are worked out meanwhile.
     with ThreadPoolExecutor(1) as pool:
-        words = pool.submit(word_features, [each.text for each in pieces], [each.language for each in pieces])
-        vectors, tokens = encoder.encode(list(rows))
+        words = pool.submit(_rows, pieces, _word_features, known.setdefault(Piece, {}))
+        encoded = _rows(
+            sentences, lambda new: np.column_stack(encoder.encode(new)), known.setdefault(encoder.spec, {})
+        )
+    vectors, tokens = encoded[:, :-1], encoded[:, -1:]
     starts = np.cumsum([0, *(len(piece.sentences) for piece in pieces[:-1])])
-    sums = np.add.reduceat((vectors * tokens[:, None])[members], starts)
-    return sums / np.add.reduceat(tokens[members], starts)[:, None], words.result()
+    return np.add.reduceat(vectors * tokens, starts) / np.add.reduceat(tokens, starts), words.result()
+
+
+def describe_all(pieces: Sequence[Piece], encoder: CachedEncoder, progress: Progress) -> list[np.ndarray]:
+    """The same for any number of pieces."""
+    described, done = [], 0
+    for chunk in chunked(pieces, attrgetter("text")):
+        described.append(describe(chunk, encoder))
+        progress((done := done + len(chunk)) / len(pieces))
+    return list(map(np.concatenate, zip(*described, strict=True)))
+
+
+def _word_features(pieces: list[Piece]) -> np.ndarray:
+    return word_features([piece.text for piece in pieces], [piece.language for piece in pieces])
+
+
+def _rows(
+    keys: Sequence[Key], work_out: Callable[[list[Key]], np.ndarray], known: dict[Key, np.ndarray]
+) -> np.ndarray:
+    if new := [key for key in dict.fromkeys(keys) if key not in known]:
+        known.update(zip(new, work_out(new), strict=True))
+    return np.array([known[key] for key in keys])
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """Standardises each feature, then sets how much the two kinds weigh."""
+    """Standardises each feature, then sets how much each block of them weighs."""
 
     centre: np.ndarray
     factor: np.ndarray
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, words: np.ndarray) -> "Scaling":
-        features = np.ma.masked_invalid(np.hstack([vectors, words]))
-        spread = features.std(axis=0).filled(0)
-        blocks = ((vectors.shape[1], _EMBEDDING_NORM), (words.shape[1], _WORDS_NORM))
-        weights = np.concatenate([np.full(width, norm / np.sqrt(width)) for width, norm in blocks])
-        factor = np.divide(weights, spread, out=np.zeros_like(weights), where=spread > 1e-5)
-        return cls(features.mean(axis=0).filled(0).astype(np.float32), factor.astype(np.float32))
+    def fit(cls, *blocks: np.ndarray, norms: Iterable[float] = NORMS) -> "Scaling":
+        centres, factors = [], []
+        for block, norm in zip(blocks, norms, strict=True):
+            known = np.ma.masked_invalid(block, copy=False)
+            spread = known.std(axis=0, dtype=np.float64).filled(0) * np.sqrt(block.shape[1])
+            centres.append(known.mean(axis=0, dtype=np.float64).filled(0))
+            factors.append(np.divide(norm, spread, out=np.zeros_like(spread), where=spread > 1e-4))
+        return cls(np.concatenate(centres, dtype=np.float32), np.concatenate(factors, dtype=np.float32))
 
-    def __call__(self, vectors: np.ndarray, words: np.ndarray) -> np.ndarray:
+    def __call__(self, *blocks: np.ndarray) -> np.ndarray:
         """A feature that is not known becomes the average one."""
-        return np.nan_to_num((np.hstack([vectors, words]) - self.centre) * self.factor)
+        features = np.hstack(blocks, dtype=np.float32)
+        features -= self.centre
+        features *= self.factor
+        return np.nan_to_num(features, copy=False)

@@ -1,10 +1,15 @@
 """Labelled texts, as they are given and as a kind of model is fitted on them."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from scoring.text.reading import Reading
+
+CORRECTING = "embedding-svm"
+"""The kind that takes a base."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,15 @@ class Example:
     transliterated: bool = False
 
 
+class Base(NamedTuple):
+    """The model that a correction is learnt for."""
+
+    folder: Path | None
+    """A formula has none."""
+    name: str
+    version: str
+
+
 @dataclass(frozen=True)
 class TrainingSet:
     """The examples that have words. Each field has an entry for each of them."""
@@ -29,6 +43,7 @@ class TrainingSet:
     readings: list[Reading]
     labels: np.ndarray
     weights: np.ndarray
+    """Their mean is 1."""
     folds: np.ndarray
     """Numbered from 0, with none empty."""
     domains: np.ndarray

@@ -14,7 +14,8 @@ ANY_LANGUAGE = "*"
 def fit_margins(errors: np.ndarray) -> Margins:
     """`errors` are labels minus predictions. The interval always holds the score itself."""
     tail = (1 - COVERAGE) / 2
-    low, high = np.quantile(errors, [tail, 1 - tail])
+    # Weibull's positions keep the coverage right with few errors, where the usual ones fall short.
+    low, high = np.quantile(errors, [tail, 1 - tail], method="weibull")
     return min(float(low), 0), max(float(high), 0)
 
 

@@ -6,15 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from scoring.runtime import Progress
+from scoring.runtime import Progress, part
+from scoring.training.kernel import BETWEEN_LANGUAGES, BLOCK, kernel, language_factors, squared_norms
 
 GAMMA = 0.4
 C = 3.0
 EPSILON = 0.2
-BETWEEN_LANGUAGES = 0.75
-"""The kernel's factor for two texts in different languages."""
 
-_BLOCK = 256
+MOST_EXACT = 20_000
+"""The exact kernel takes memory by the square of the number of texts: about 4 GB here."""
+CENTRES = 4000
+"""How many support vectors the approximation has, unless it is told."""
+
+_PENALTIES = (0.1, 0.02, 0.5)
+_SCORING_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -35,54 +40,85 @@ class FoldSvr:
             code: np.where(self.languages == code, self.coefficients, shared) for code in set(languages)
         }
         scores = []
-        for start in range(0, len(features), _BLOCK):
-            kernel = _kernel(features[start : start + _BLOCK], self.support, self._norms, self.gamma)
-            scores += [row @ weights[code] for row, code in zip(kernel, languages[start:], strict=False)]
+        for start in range(0, len(features), _SCORING_BLOCK):
+            values = kernel(features[start : start + _SCORING_BLOCK], self.support, self.gamma, self._norms)
+            scores += [row @ weights[code] for row, code in zip(values, languages[start:], strict=False)]
         return np.array(scores, dtype=np.float64) + self.intercept
 
     @cached_property
     def _norms(self) -> np.ndarray:
-        return _squared_norms(self.support)
+        return squared_norms(self.support)
 
 
 def fit_folds(
-    features: np.ndarray, languages: np.ndarray, labels: np.ndarray, folds: np.ndarray, progress: Progress
+    features: np.ndarray,
+    languages: np.ndarray,
+    labels: np.ndarray,
+    folds: np.ndarray,
+    progress: Progress,
+    *,
+    weights: np.ndarray,
+    most_support: int | None = None,
+    seed: int = 0,
 ) -> tuple[FoldSvr, np.ndarray]:
-    """The mean model, and each text's prediction by the fold model that never saw it."""
+    """The model, and each text's prediction by a fit that never saw it. The support vectors fit in bytes."""
+    if len(labels) <= (most_support or MOST_EXACT):
+        coefficients, intercept, out_of_fold = _fit_exactly(
+            features, languages, labels, weights, folds, progress
+        )
+        used = coefficients != 0
+        support, languages, coefficients = _rounded(features[used]), languages[used], coefficients[used]
+    else:
+        from scoring.training.ridge import Points, Problem, choose_centres
+
+        texts = Points(features, languages)
+        centres, languages = choose_centres(texts, most_support or CENTRES, seed)
+        support = _rounded(centres)
+        problem = Problem(texts, labels, weights, Points(support, languages), GAMMA)
+        coefficients, intercept, out_of_fold = problem.fit(folds, _PENALTIES, part(progress, 0.1, 1))
+    model = FoldSvr(support, languages, coefficients.astype(np.float32), intercept, GAMMA, BETWEEN_LANGUAGES)
+    return model, out_of_fold
+
+
+def to_bytes(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A byte for each number and a step for each column, whose product is nearly `support`."""
+    steps = np.maximum(np.abs(support).max(axis=0, initial=0), 1e-9) / 127
+    return np.rint(support / steps).astype(np.int8), steps.astype(np.float32)
+
+
+def _rounded(support: np.ndarray) -> np.ndarray:
+    return np.multiply(*to_bytes(support))
+
+
+def _fit_exactly(
+    features: np.ndarray,
+    languages: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    folds: np.ndarray,
+    progress: Progress,
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """Each text's mean coefficient, the mean intercept, and the out-of-fold predictions."""
     from sklearn.svm import SVR
 
-    kernel = _kernel(features, features, _squared_norms(features), GAMMA)
-    np.multiply(kernel, BETWEEN_LANGUAGES, out=kernel, where=languages[:, None] != languages)
-    coefficients, out_of_fold, intercepts = np.zeros(len(labels)), np.zeros(len(labels)), []
+    values = kernel(features, features, GAMMA)
+    for start in range(0, len(values), BLOCK):
+        values[start : start + BLOCK] *= language_factors(languages[start : start + BLOCK], languages)
     count = folds.max() + 1
+    coefficients, intercepts = np.zeros((len(labels), count), np.float32), np.zeros(count)
     for fold in range(count):
-        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        svr = SVR(kernel="precomputed", C=C, epsilon=EPSILON).fit(kernel[np.ix_(seen, seen)], labels[seen])
-        out_of_fold[unseen] = svr.predict(kernel[np.ix_(unseen, seen)])
-        coefficients[seen[svr.support_]] += svr.dual_coef_[0] / count
-        intercepts.append(svr.intercept_[0])
+        seen = np.flatnonzero(folds != fold)
+        svr = SVR(kernel="precomputed", C=C, epsilon=EPSILON)
+        svr.fit(_among(values, seen), labels[seen], weights[seen])
+        coefficients[seen[svr.support_], fold], intercepts[fold] = svr.dual_coef_[0], svr.intercept_[0]
         progress((fold + 1) / count)
-    used = coefficients != 0
-    mean = FoldSvr(
-        support=features[used],
-        languages=languages[used],
-        coefficients=coefficients[used].astype(np.float32),
-        intercept=float(np.mean(intercepts)),
-        gamma=GAMMA,
-        between_languages=BETWEEN_LANGUAGES,
-    )
-    return mean, out_of_fold
+    by_fold = values @ coefficients + intercepts
+    return coefficients.mean(axis=1), float(intercepts.mean()), by_fold[np.arange(len(labels)), folds]
 
 
-def _squared_norms(rows: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", rows, rows)
-
-
-def _kernel(rows: np.ndarray, columns: np.ndarray, column_norms: np.ndarray, gamma: float) -> np.ndarray:
-    """exp(-gamma * distance). It cross-validates better than the RBF kernel, which squares the distance."""
-    kernel = (-2 * rows) @ columns.T
-    kernel += _squared_norms(rows)[:, None]
-    kernel += column_norms
-    np.sqrt(np.maximum(kernel, 0, out=kernel), out=kernel)
-    kernel *= -gamma
-    return np.exp(kernel, out=kernel)
+def _among(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """In the double precision that libsvm takes, with no second copy on the way."""
+    among = np.empty((len(chosen), len(chosen)))
+    for row, text in zip(among, chosen, strict=True):
+        row[:] = values[text, chosen]
+    return among

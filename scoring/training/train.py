@@ -1,5 +1,6 @@
 """Training a model of any kind into a version folder."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +18,10 @@ from scoring.runtime import Progress, Runtime, ignore_progress, part
 from scoring.scorers.documents import Stretch
 from scoring.scorers.pieces import PieceModel
 from scoring.text.reading import read
-from scoring.training.examples import Example, TrainingSet
+from scoring.training.examples import CORRECTING, Base, Example, TrainingSet
 from scoring.training.folds import deal_folds
 from scoring.training.options import Options
-from scoring.training.seen import text_digests, write_seen
+from scoring.training.seen import read_seen, text_digests, write_seen
 
 FEWEST_EXAMPLES = 20
 
@@ -31,6 +32,14 @@ class Trained(NamedTuple):
     """For each example, its prediction by a model that never saw it, or NaN."""
 
 
+class _Fitted(NamedTuple):
+    model: Any
+    out_of_fold: np.ndarray
+    also_seen: np.ndarray
+    """Digests of texts besides the examples that have shaped it."""
+    manifest: dict[str, Any]
+
+
 @stored_texts()
 def train_model(
     kind: str,
@@ -39,18 +48,61 @@ def train_model(
     options: Options,
     runtime: Runtime,
     *,
+    base: Base | None = None,
     documents: Sequence[Example] | None = None,
     progress: Progress = ignore_progress,
 ) -> Trained:
-    """Write a model into the empty `folder`.
+    """Write a model into the empty `folder`. With a `base`, it is a correction of that model.
 
     `documents` calibrate the level of long texts. Without them, a CEFR model borrows the starter's stretch.
     """
-    model_class = kind_class(kind)
+    if base:
+        check_base(kind, base, options.scale)
+    if base and documents is not None:
+        raise Refusal("A correction keeps its base's document levels. Drop the documents, or the base.")
     data, used = _usable(examples, options, "Training")
+    if base:
+        fitted = _correct(base, data, options, runtime, progress)
+    else:
+        fitted = _fit(kind, data, documents, options, runtime, progress)
+    manifest = {
+        "kind": kind,
+        "scale": fitted.model.scale,
+        "folds": options.folds,
+        "seed": options.seed,
+        "out_of_fold": _metrics(data.labels, fitted.out_of_fold, fitted.model.scale),
+        **fitted.model.save(folder),
+        **fitted.manifest,
+    }
+    write_manifest(folder, manifest)
+    digests = np.concatenate([text_digests(example.text for example in examples), fitted.also_seen])
+    out_of_fold = np.full(len(digests), np.nan)
+    out_of_fold[used] = fitted.out_of_fold
+    write_seen(folder, digests, out_of_fold)
+    return Trained(manifest, out_of_fold[: len(examples)])
+
+
+def check_base(kind: str, base: Base, scale: str) -> None:
+    """Loads no model."""
+    if kind != CORRECTING:
+        raise Refusal(f"Only {CORRECTING} can correct a base. Train that kind, or train {kind} with no base.")
+    if base.folder is None:
+        raise Refusal(f"{base.name} is a formula in its own units. Use a base on the {scale} scale.")
+    if (own := read_manifest(base.folder)["scale"]) != scale:
+        raise Refusal(f"{base.name} is on the {own} scale. Use a base on the labels' {scale} scale.")
+
+
+def _fit(
+    kind: str,
+    data: TrainingSet,
+    documents: Sequence[Example] | None,
+    options: Options,
+    runtime: Runtime,
+    progress: Progress,
+) -> _Fitted:
     calibration = None if documents is None else _usable(documents, options, "Calibration")[0]
     fitting = 0.5 if calibration else 1
-    model, predictions = model_class.fit(data, options, runtime, part(progress, 0, fitting))
+    model, out_of_fold = kind_class(kind).fit(data, options, runtime, part(progress, 0, fitting))
     stretches = isinstance(model, PieceModel) and not model.on_passages
     if calibration and not stretches:
         raise Refusal("This model needs no line from sentences to documents. Drop --documents.")
@@ -58,24 +110,31 @@ def train_model(
         model = model.calibrated(calibration.readings, calibration.labels, part(progress, fitting, 1))
     elif options.scale == CEFR and stretches:
         model = replace(model, stretch=Stretch(**read_manifest(STARTERS / DEFAULT_MODEL)["stretch"]))
-    known = np.isfinite(predictions)
-    metrics = (
-        measure(data.labels[known], predictions[known], levels=model.scale == CEFR) if any(known) else None
-    )
+    return _Fitted(model, out_of_fold, text_digests(each.text for each in documents or ()), {})
+
+
+def _correct(
+    base: Base, data: TrainingSet, options: Options, runtime: Runtime, progress: Progress
+) -> _Fitted:
+    from scoring.training.correcting import fit_correction, lay_groundwork
+
+    ground = lay_groundwork(base, data, options, runtime, part(progress, 0, 0.7))
+    model, out_of_fold = fit_correction(ground, options, part(progress, 0.7, 1))
+    own = Counter(code for code in data.languages.tolist() if code in model.margins)
+    # The larger count, since the base may have learnt from the very same texts.
+    languages = Counter(read_manifest(ground.folder).get("languages", {})) | own
+    metrics = _metrics(data.labels, ground.base_scores, options.scale)
     manifest = {
-        "kind": kind,
-        "scale": model.scale,
-        "folds": options.folds,
-        "seed": options.seed,
-        "out_of_fold": metrics,
-        **model.save(folder),
+        "languages": dict(sorted(languages.items())),
+        "base": {"name": base.name, "version": base.version, "out_of_fold": metrics},
     }
-    write_manifest(folder, manifest)
-    seen = [*examples, *(documents or ())]
-    out_of_fold = np.full(len(seen), np.nan)
-    out_of_fold[used] = predictions
-    write_seen(folder, text_digests(example.text for example in seen), out_of_fold)
-    return Trained(manifest, out_of_fold[: len(examples)])
+    seen = read_seen(ground.folder)
+    return _Fitted(model, out_of_fold, text_digests(()) if seen is None else seen, manifest)
+
+
+def _metrics(labels: np.ndarray, predictions: np.ndarray, scale: str) -> Any:
+    known = np.isfinite(predictions)
+    return measure(labels[known], predictions[known], levels=scale == CEFR) if known.any() else None
 
 
 def _usable(examples: Sequence[Example], options: Options, purpose: str) -> tuple[TrainingSet, list[int]]:
@@ -94,10 +153,15 @@ def _usable(examples: Sequence[Example], options: Options, purpose: str) -> tupl
         raise Refusal(f"{purpose} needs easier and harder texts, and every label is {labels[0]:g}.")
     dealt = deal_folds(keys, options.folds, options.seed)
     folds = [own if each.fold is None else each.fold for each, own in zip(examples, dealt, strict=True)]
+    if len(set(folds)) < 2:
+        raise Refusal(
+            f"{purpose} needs texts from more paragraphs, so that some can check what others teach."
+        )
+    weights = np.array([example.weight for example in examples], dtype=np.float64)
     data = TrainingSet(
         readings=readings,
         labels=labels,
-        weights=np.array([example.weight for example in examples], dtype=np.float64),
+        weights=weights / weights.mean(),
         folds=np.unique(folds, return_inverse=True)[1],
         domains=np.array([example.domain for example in examples]),
         splits=np.array([example.split for example in examples]),

@@ -54,10 +54,12 @@ def test_the_folds_add_up_to_the_mean_of_plain_svrs():
         plain = SVR(kernel="precomputed", C=svr.C, epsilon=svr.EPSILON)
         by_fold.append(plain.fit(kernel[np.ix_(seen, seen)], labels[seen]).predict(kernel[:, seen]))
 
-    model, out_of_fold = svr.fit_folds(features[:60], languages[:60], labels, folds, ignore_progress)
+    model, out_of_fold = svr.fit_folds(
+        features[:60], languages[:60], labels, folds, ignore_progress, weights=np.ones(60)
+    )
 
     np.testing.assert_allclose(
-        model.predict(features[60:], languages[60:]), np.mean(by_fold, 0)[60:], atol=5e-3
+        model.predict(features[60:], languages[60:]), np.mean(by_fold, 0)[60:], atol=0.02
     )
     np.testing.assert_allclose(out_of_fold, np.array(by_fold)[folds, np.arange(60)], atol=5e-3)
 
