@@ -9,7 +9,7 @@ _TUNED_ON_A_CPU = 4
 _RANK_ON_A_CPU = 8
 _MERGE_FOR_PASSAGES = 4
 _FULL_RATE = 1e-5
-_ADAPTER_RATE = 3e-4
+_ADAPTER_RATE = 2e-4
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Settings:
     rate: float | None = setting(
         None,
         float,
-        "The learning rate of the lowest third of the layers. Default: 1e-5, or 3e-4 for adapters.",
+        "The learning rate of the lowest third of the layers. Default: 1e-5, or 2e-4 for adapters.",
         1e-8,
         0.1,
     )
