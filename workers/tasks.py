@@ -5,6 +5,7 @@ from django.conf import settings
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from workers.runners import clock
 from workers.runners.execute import execute, surviving_outages
 from workers.services import lifecycle
 
@@ -46,5 +47,4 @@ def run_job(job_id: int) -> None:
 
 @app.task
 def tick() -> None:
-    with surviving_outages():
-        lifecycle.tick()
+    clock.tick()

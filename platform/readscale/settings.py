@@ -113,6 +113,8 @@ SPECTACULAR_SETTINGS = {
         "JobKind": "workers.models.Kind",
         "NewJobKind": ["score"],
         "JobState": "workers.models.State",
+        "TestedSplit": "scoring.evaluation.plans.SPLITS",
+        "Split": "annotations.models.Split",
         "CampaignState": "annotations.models.Campaign.State",
     },
     "SERVE_INCLUDE_SCHEMA": False,

@@ -18,6 +18,7 @@ from django.db import connection
 
 from annotations.models import Dataset, Role, Text
 from annotations.services.tokens import issue_token
+from tests.prompting.parts import endpoint, tiny_chat_model  # noqa: F401
 from workers.services import scores, versions
 
 

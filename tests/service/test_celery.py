@@ -9,8 +9,8 @@ from django.db.models.functions import Now
 
 from tests.service.conftest import all_ended, until
 from tests.stack import redis_server
-from workers.models import Job, State
-from workers.services import scores
+from workers.models import Job, Kind, State
+from workers.services import lifecycle, scores
 
 pytestmark = pytest.mark.skipif(not settings.REDIS_URL, reason="Needs PostgreSQL and Redis.")
 
@@ -32,6 +32,21 @@ def test_a_small_job_passes_a_huge_one_and_a_killed_worker_leaves_nothing(launch
     family = worker.process.children(recursive=True)
     worker.process.kill()
     until(lambda: all_ended(family), 15)
+
+
+def test_training_has_a_low_priority_worker_which_sigterm_ends_too(launch):
+    job = lifecycle.enqueue(kind=Kind.TRAIN, queue="train", model_name="ours", total=0)
+    worker = launch("readscale", "worker")
+
+    until(lambda: Job.objects.get(pk=job.pk).attempt)
+
+    family = worker.process.children(recursive=True)
+    scoring, training = (
+        each for each in worker.process.children() if "spawn_main" in " ".join(each.cmdline())
+    )
+    assert training.nice() > scoring.nice()
+    worker.process.terminate()
+    until(lambda: all_ended([worker.process, *family]))
 
 
 def test_beat_resends_a_job_whose_message_was_wiped(launch, admin_user):

@@ -11,7 +11,9 @@ def test_the_schema_describes_tokens_and_results(client):
     schema = client.get("/api/v1/schema/?format=json").json()
 
     assert schema["components"]["securitySchemes"]["bearerToken"]["scheme"] == "bearer"
-    assert "'interval'" in str(schema["paths"]["/api/v1/score/"]["post"]["responses"]["200"])
+    answers = schema["paths"]["/api/v1/score/"]["post"]["responses"]
+    assert all(f"'{field}'" in str(answers["200"]) for field in ("interval", "words", "percentile"))
+    assert "Job" in str(answers["202"])
 
 
 def test_the_schema_page_loads_nothing_from_elsewhere(page_for, live_server):

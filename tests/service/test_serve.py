@@ -12,6 +12,7 @@ from django.contrib.auth import authenticate
 
 from annotations.models import User
 from scoring import limits
+from tests.prompting.parts import train_prompt
 from tests.service.conftest import all_ended, until
 from workers.models import DefaultModel, Job, State
 from workers.services import scores, versions
@@ -40,6 +41,29 @@ def test_a_first_start_serves_a_trained_model_and_recovers_its_processes(serve, 
     assert api.get(f"{url}/api/v1/jobs/{job}/results/").json()["results"] == [at_once]
     assert api.get(f"{url}/healthz").status_code == 200
     assert service.output.count("Password:") == 1
+
+
+def test_a_default_model_that_needs_torch_stays_out_of_the_web_process(
+    serve, tiny_chat_model, client_user, settings, tmp_path
+):
+    scorer = train_prompt(tmp_path / "version", settings.READSCALE_RUNTIME, tiny_chat_model)
+    [expected] = scorer.score(["The dog slept."])
+    versions.publish_version("asked", scorer.folder)
+    versions.make_default("asked")
+    service = serve(REDIS_URL="")
+    url, api = service.url, service.api(client_user)
+
+    def answered():
+        return api.post(f"{url}/api/v1/score/", json={"texts": ["The dog slept."]}).json().get("results")
+
+    assert until(answered, 120)[0]["score"] == pytest.approx(expected["score"], abs=0.01)
+    assert api.get(f"{url}/healthz").status_code == 200
+    web, *runners = (
+        child for child in service.process.children() if "spawn_main" in " ".join(child.cmdline())
+    )
+    assert [runner.nice() > web.nice() for runner in runners] == [False, False, True]
+    if sys.platform == "linux":
+        assert not any("libtorch" in area.path for area in web.memory_maps())
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)

@@ -12,6 +12,7 @@ class Kind(models.TextChoices):
     SCORE = "score"
     TRAIN = "train"
     EVALUATE = "evaluate"
+    GATE = "gate"
     ORDER = "order"
 
 

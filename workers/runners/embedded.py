@@ -12,14 +12,9 @@ HEAD_START_SECONDS = 0.25
 
 def poll(queue: str, *, once: bool) -> None:
     """Run a queue's jobs for ever, or only the next one."""
-    next_tick = 0.0
     loaded: set[object] = set()
     while not (once and loaded):
         with surviving_outages():
-            # An idle runner is the one that could take a lost job, with or without `serve` beside it.
-            if time.monotonic() >= next_tick:
-                next_tick = time.monotonic() + lifecycle.TICK_SECONDS
-                lifecycle.tick()
             if job_id := lifecycle.next_queued([queue]):
                 model = Job.objects.filter(pk=job_id).values_list("model_name", "version").first()
                 # Let a runner that has this model loaded go first, to save both the wait and a second copy.

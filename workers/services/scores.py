@@ -14,7 +14,7 @@ from annotations.models import Dataset, Text, User
 from scoring import limits
 from scoring.errors import Refusal
 from scoring.results import Result
-from workers.models import UNFINISHED, Chunk, Job, Kind, State
+from workers.models import UNFINISHED, Chunk, Job, Kind
 from workers.services import lifecycle, versions
 from workers.services.jobs import Conflict
 from workers.services.placement import needs_worker
@@ -68,7 +68,7 @@ def score_now(
     job = start_job(
         texts,
         owner=owner,
-        model=str(version or name),
+        model=versions.pinned_name(name, version),
         language=language,
         transliterated=transliterated,
         urgent=True,
@@ -89,12 +89,15 @@ def wait_for(job: Job) -> Sequence[Result] | Job:
                 time.sleep(0.02)
         finally:
             _places_to_wait.release()
-    job.refresh_from_db()
-    if not job.finished:
-        return job
-    if job.state != State.SUCCEEDED:
-        raise Refusal(job.error or f"{job} was cancelled before it had scored these texts. Send them again.")
-    return read_results(job, 0, job.total)
+    now = Job.objects.filter(pk=job.pk).first()  # Another caller may have read and deleted it.
+    if now and not now.finished:
+        return now
+    results = read_results(job, 0, job.total)
+    if len(results) < job.total:
+        raise Refusal(
+            (now and now.error) or f"{job} was cancelled before it had finished. Send the texts again."
+        )
+    return results
 
 
 def start_job(

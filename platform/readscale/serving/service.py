@@ -48,19 +48,19 @@ def work(queues: list[str]) -> None:
 
 
 def _supervise(wanted: dict[str, Call], grace: float | None) -> None:
-    from workers.runners.execute import surviving_outages
-    from workers.services.lifecycle import TICK_SECONDS, tick
+    from workers.runners.clock import tick
+    from workers.services.lifecycle import TICK_SECONDS
 
+    ticks = "web server" in wanted or not settings.REDIS_URL
     children: dict[str, BaseProcess] = {}
     try:
         for second in count():
             for name, call in wanted.items():
                 if name not in children or _has_ended(name, children[name]):
                     children[name] = processes.start(*call, low_priority=name.startswith("train"))
+            if ticks and second % TICK_SECONDS == 0:
+                tick()
             time.sleep(1)
-            if settings.REDIS_URL and "web server" in wanted and second % TICK_SECONDS == 0:
-                with surviving_outages():
-                    tick()
     finally:
         processes.stop(children.values(), grace)
 

@@ -1,0 +1,145 @@
+"""Models that only workers open. Here that is a `prompt` model on a stand-in endpoint."""
+
+import threading
+import time
+
+import pytest
+from django.db import connection
+
+from scoring import pacing
+from tests.service.conftest import until
+from workers.models import Chunk, Job, State
+from workers.runners.execute import execute
+from workers.services import lifecycle, scores, versions
+from workers.tasks import run_job
+
+TEXTS = [f"The dog slept {'very ' * (number % 15)}well on night {number}." for number in range(40)]
+
+
+@pytest.fixture
+def server(db, endpoint, settings, tmp_path):
+    settings.READSCALE_RUNTIME = endpoint.runtime
+    versions.publish_version("slow", endpoint.train(tmp_path / "version").folder)
+    return endpoint
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(scores, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(pacing, "STEP_SECONDS", 0)
+    monkeypatch.setattr(lifecycle, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(lifecycle, "IDLE_RUNNER_SECONDS", -1)
+
+
+def in_a_thread(work):
+    def run():
+        work()
+        connection.close()
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    return thread
+
+
+def test_results_that_come_in_time_are_the_answer_and_nothing_is_kept(
+    transactional_db, server, post, monkeypatch
+):
+    monkeypatch.setattr(scores, "WAIT_SECONDS", 60)
+    runner = in_a_thread(lambda: execute(until(lambda: lifecycle.next_queued(["score"]))))
+
+    answer = post("score/", {"texts": [TEXTS[0], None], "model": "slow"})
+
+    runner.join()
+    assert answer.json() == {"results": versions.open_scorer("slow").score([TEXTS[0], None])}
+    assert not Job.objects.exists()
+    assert not Chunk.objects.exists()
+
+
+def test_otherwise_the_answer_is_a_job_with_the_same_results(server, impatient, post, client_api):
+    answer = post("score/", {"texts": TEXTS, "model": "slow"})
+    assert (answer.status_code, answer.data["state"], server.requests) == (202, "queued", [])
+
+    execute(answer.data["id"])
+
+    results = client_api.get(f"{answer['Location']}results/").json()["results"]
+    assert results == versions.open_scorer("slow").score(TEXTS)
+    assert Chunk.objects.count() > 3
+    assert [text for text, _ in scores.read_scored_texts(Job.objects.get(), 0, 100)] == TEXTS
+
+
+def test_a_worker_s_refusal_reaches_the_caller(server, post, monkeypatch):
+    server.answer = lambda text: (401, {}, {})
+    wait_for = scores.wait_for
+    monkeypatch.setattr(scores, "wait_for", lambda job: execute(job.pk) and wait_for(job))
+
+    answer = post("score/", {"texts": ["A dog."], "model": "slow"})
+
+    assert (answer.status_code, "READSCALE_PROMPT_KEY" in answer.data["detail"]) == (400, True)
+
+
+def test_callers_past_the_places_to_wait_get_their_job_at_once(server, post, monkeypatch):
+    monkeypatch.setattr(scores, "_places_to_wait", threading.Semaphore(0))
+    monkeypatch.setattr(time, "sleep", lambda seconds: pytest.fail("It waited."))
+
+    assert post("score/", {"texts": ["A dog."], "model": "slow"}).status_code == 202
+
+
+def test_a_long_job_gives_way_to_an_urgent_one_and_then_goes_on(server, impatient, client_user, monkeypatch):
+    long, other = (scores.start_job(TEXTS, owner=client_user, model="slow") for _ in range(2))
+    advance, urgent = lifecycle.advance, []
+
+    def advance_as_a_caller_comes(job, progress):
+        advance(job, progress)
+        if not urgent:
+            urgent.append(scores.score_now(["A dog."], owner=client_user, model="slow"))
+
+    monkeypatch.setattr(lifecycle, "advance", advance_as_a_caller_comes)
+    execute(long.pk)
+    assert 0 < scores.scored_count(long) < len(TEXTS)
+
+    order = []
+    while job_id := lifecycle.next_queued(["score"]):
+        order.append(job_id)
+        execute(job_id)
+
+    assert order == [urgent[0].pk, long.pk, other.pk]
+    assert len(server.requests) == 2 * len(TEXTS) + 1
+
+
+def test_a_celery_worker_takes_urgent_jobs_before_that_of_its_message(server, impatient, client_user):
+    plain = scores.start_job(["A cat."], owner=client_user, model="slow")
+    scores.score_now(["A dog."], owner=client_user, model="slow")
+
+    run_job(plain.pk)
+
+    assert [sent["messages"][-1]["content"] for sent in server.requests] == ["Text: A dog.", "Text: A cat."]
+
+
+def test_cancelling_stops_a_job_in_the_middle_of_one_text(transactional_db, server, impatient, client_user):
+    over = threading.Event()
+    server.answer = lambda text: over.wait() and "3"
+    job = scores.start_job([" ".join(TEXTS)], owner=client_user, model="slow")
+    runner = in_a_thread(lambda: execute(job.pk))
+    until(lambda: server.requests)
+
+    lifecycle.cancel(job)
+
+    runner.join(20)
+    stopped = not runner.is_alive()
+    over.set()
+    assert (stopped, job.state) == (True, State.CANCELLED)
+
+
+def test_steps_follow_a_model_s_speed(monkeypatch):
+    def steps(seconds_a_text):
+        pace, now, counts = pacing.Pace(), 0, []
+        monkeypatch.setattr(pacing.time, "monotonic", lambda: now)
+        for _ in range(5):
+            counts.append(pace.fitting([100] * 500))
+            with pace.timing(100 * counts[-1]):
+                now += seconds_a_text * counts[-1]
+        return counts
+
+    assert steps(0.001) == [4, 32, 256, 500, 500]
+    assert steps(0.125) == [4, 12, 12, 12, 12]
+    assert steps(1) == [4] * 5
