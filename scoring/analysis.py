@@ -6,26 +6,44 @@ from collections.abc import Iterator
 from scoring.errors import Refusal
 from scoring.levels import CEFR, LEVELS
 from scoring.limits import check_text
-from scoring.results import HardWord, Report
+from scoring.results import HardWord, Report, Result
 from scoring.scorers.base import Scorer
 from scoring.scorers.formulas import FORMULAS, count_words
 from scoring.text.reading import Reading, read
 from scoring.text.words import has_frequencies, rare_below, word_spans, zipf
 
 DOUBTS = {
-    "no_words": "The text has no words, so it has no level.",
-    "unknown_words": "Most of the words are unknown in this language, so the level means little.",
-    "untrained_language": "The model was not trained on this language, so the level is a guess.",
+    "no_words": "The text has no words, so it has no score.",
+    "unknown_words": "Most of the words are unknown in this language, so the score means little.",
+    "untrained_language": "The model was not trained on this language, so the score is a guess.",
 }
 """What a result's flags tell a reader."""
 
 
-def report_on(text: str, scorer: Scorer, language: str | None, target: int | None) -> Report:
-    if scorer.scale != CEFR:
-        raise Refusal(f"A report needs CEFR levels, and {scorer.name} gives none. Use a model such as fast.")
+def doubts(result: Result) -> list[str]:
+    return [DOUBTS.get(flag) or result.get("error") or f"The model says: {flag}." for flag in result["flags"]]
+
+
+def report_on(
+    text: str, scorer: Scorer, language: str | None, target: int | None, transliterated: bool = False
+) -> Report:
+    check_request(text, scorer.name, scorer.scale, target)
+    [result] = scorer.score([text], [language], transliterated=[transliterated])
+    return report_from(text, result, target)
+
+
+def check_request(text: str, model: str, scale: str, target: int | None) -> None:
+    if model in FORMULAS:
+        raise Refusal(f"Every report has the formulas, and {model} is one. Use a model such as fast.")
+    if target and scale != CEFR:
+        raise Refusal(
+            f"A target needs CEFR levels, and {model} gives none. Drop it, or use a model such as fast."
+        )
     check_text(text)
-    reading = read(text, language)
-    [result] = scorer.score([text], [reading.language or None])
+
+
+def report_from(text: str, result: Result, target: int | None) -> Report:
+    reading = read(text, result["language"])
     levels = [sentence["level"] for sentence in result["sentences"]]
     counts = Counter(levels)
     harder = LEVELS[target:] if target else ()
@@ -33,7 +51,7 @@ def report_on(text: str, scorer: Scorer, language: str | None, target: int | Non
         **result,
         "target": LEVELS[target - 1] if target else None,
         "above_target": [index for index, level in enumerate(levels) if level in harder],
-        "levels": {level: counts[level] for level in LEVELS},
+        "levels": {level: counts[level] for level in LEVELS} if result["scale"] == CEFR else {},
         "word_count": sum(map(count_words, reading.sentences)),
         "hard_words": list(_hard_words(text, reading)),
         "formulas": {name: _formula_score(name, reading) for name in FORMULAS},

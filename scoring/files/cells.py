@@ -11,6 +11,9 @@ from scoring.levels import LEVELS
 # An apostrophe before these keeps a spreadsheet from running a CSV cell as a formula.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
+_TRUTHS = dict.fromkeys(
+    ["true", "yes", "y", "1", "1.0", "vrai", "oui", "истина", "да"], True
+) | dict.fromkeys(["false", "no", "n", "0", "0.0", "faux", "non", "ложь", "нет"], False)
 
 
 def cell_text(value: object) -> str:
@@ -39,6 +42,10 @@ def read_number(cell: str) -> float | None:
     if _NUMBER.fullmatch(written) and math.isfinite(number := float(written.replace(",", "."))):
         return number
     return None
+
+
+def read_truth(cell: str) -> bool | None:
+    return _TRUTHS.get(cell.strip().lower())
 
 
 def read_cefr(cell: str) -> float | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scoring.errors import Refusal
-from scoring.files.columns import find_column, implied_by_name
+from scoring.files.cells import read_truth
+from scoring.files.columns import find_column, implied_by_name, role_of
 from scoring.files.documents import expand_folders, read_document
 from scoring.files.tables import Table, is_table, read_table
 from scoring.results import Result
@@ -22,6 +23,7 @@ class Record:
     line: int | None = None
     problem: str | None = None
     """Why this row cannot be scored."""
+    transliterated: bool = False
 
     @property
     def place(self) -> str:
@@ -63,11 +65,16 @@ class Sources:
         """Whether a row cannot be told by its own cells."""
         return len(self._files) > 1 or any(isinstance(file, Path) for file in self._files)
 
-    def scored(self, open_scorer: Callable[[], Scorer]) -> Iterator[tuple[Record, Result]]:
+    def scored(
+        self, open_scorer: Callable[[], Scorer], transliterated: bool = False
+    ) -> Iterator[tuple[Record, Result]]:
         """Each record with its result. The model is not opened for files that cannot be read."""
         for records in chunked(self._records(), lambda record: record.text):
             texts = [Refusal(record.problem) if record.problem else record.text for record in records]
-            results = open_scorer().score(texts, [record.language for record in records])
+            marks = [transliterated or record.transliterated for record in records]
+            results = open_scorer().score(
+                texts, [record.language for record in records], transliterated=marks
+            )
             yield from zip(records, results, strict=True)
 
     def _records(self) -> Iterator[Record]:
@@ -85,6 +92,7 @@ class Sources:
     def _rows(self, table: Table) -> Iterator[Record]:
         column = None if self._language else find_column(table.columns, "language")
         fallback = self._language or implied_by_name(table.name).language
+        marks = [name for name in table.columns if role_of(name) == "transliterated"]
         broken: list[Record] = []
 
         def keep_place(line: int, problem: str) -> None:
@@ -99,5 +107,6 @@ class Sources:
                     language = check_language(cells[column])
             except Refusal as refusal:
                 problem = str(refusal)
-            yield Record(cells[table.text_column], language, cells, table.name, line, problem)
+            marked = any(read_truth(cells[name]) for name in marks)
+            yield Record(cells[table.text_column], language, cells, table.name, line, problem, marked)
         yield from broken

@@ -38,18 +38,18 @@ class Losses(NamedTuple):
 class LanguageModel:
     def __init__(self, spec: EncoderSpec, runtime: Runtime, exact: bool) -> None:
         folder = find_encoder(spec, runtime)
-        self.network = Network(folder, choose_device(runtime), runtime.cores)
-        self._questioner = Questioner(folder, self.network.config, self.network.masked)
+        self._network = Network(folder, choose_device(runtime), runtime.cores)
+        self._questioner = Questioner(folder, self._network.config, self._network.masked)
         if not exact:
             tokens = self._questioner.tokenise(read_sentence(_SAMPLE, (0, len(_SAMPLE)))[0])
-            self.network.quicken([each.question for each in self._questioner.ask(tokens)[2::10]])
+            self._network.quicken([each.question for each in self._questioner.ask(tokens)[2::10]])
 
     def word_losses(self, sentences: Sequence[Sentence]) -> dict[Sentence, Losses]:
         distinct, found = list(dict.fromkeys(sentences)), {}
         for start in range(0, len(distinct), _SENTENCES_AT_ONCE):
             tokens = {each: self._questioner.tokenise(each) for each in distinct[start:][:_SENTENCES_AT_ONCE]}
             asked = {each: self._questioner.ask(tokens[each]) for each in tokens}
-            answered = self.network.losses([each.question for own in asked.values() for each in own])
+            answered = self._network.losses([each.question for own in asked.values() for each in own])
             found |= {each: self._by_word(tokens[each], asked[each], answered) for each in tokens}
         return found
 

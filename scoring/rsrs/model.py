@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from scoring.catalog import STARTERS
+from scoring.encoders.backends import choose_device
 from scoring.encoders.source import EncoderSpec, pin_encoder
 from scoring.errors import Refusal
 from scoring.levels import CEFR
@@ -32,7 +33,6 @@ FEWEST_MARKS = 5
 MOST_TEXTS = 300
 """Of one language, for λ and for the line. Each takes up to a second, and three numbers need no more."""
 _TEXTS_A_STEP = 16
-_ALL_LAYERS = 1000
 
 
 @dataclass(frozen=True)
@@ -152,6 +152,7 @@ class Rsrs:
         encoders = {language: asdict(spec) for language, spec in self.encoders.items()}
         return {
             "needs_torch": self.needs_torch,
+            "backend": f"torch-{choose_device(self.runtime)}",
             "encoder": encoders.pop(ANY_LANGUAGE),
             "language_encoders": encoders,
             "exact": self.exact,
@@ -180,7 +181,7 @@ def _read_encoders(manifest: dict[str, Any]) -> dict[str, EncoderSpec]:
 
 def _choose_encoders(encoder: str | None) -> dict[str, EncoderSpec]:
     if encoder:
-        return {ANY_LANGUAGE: pin_encoder(encoder, _ALL_LAYERS)}
+        return {ANY_LANGUAGE: pin_encoder(encoder, None)}
     return _read_encoders(read_manifest(STARTERS / "rsrs"))
 
 

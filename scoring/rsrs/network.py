@@ -33,7 +33,6 @@ class Network:
         self._model, self.masked = _load(folder)
         self._model.to(device)
         self.config = self._model.config
-        self.backend = "cuda-fp16" if device == "cuda" else "cpu-fp32"
         self._device, self._streams = device, 1 if device == "cuda" else cores
         self._wanted = threading.local()
         self._known = self.masked and self.config.model_type in _LAST_MIXING
@@ -54,7 +53,6 @@ class Network:
         if self._device == "cpu" and self._known and self.config.hidden_size >= _NARROWEST_FOR_EIGHT_BITS:
             with self._pool() as pool:  # On one thread, the rounding is the same in every process.
                 pool.submit(use_eight_bits, self._model, lambda: self._run(sample)).result()
-            self.backend = "cpu-int8"
 
     def losses(self, questions: Sequence[Question]) -> dict[Question, np.ndarray]:
         """The negative log probability of each answer."""

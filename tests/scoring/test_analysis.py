@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from annotations.models import Role
 from scoring.analysis import report_on
+from scoring.scorers.base import Estimate, Scorer
 from workers.services import versions
 
 EASY = "We see Okonkwo 🎉 go home."
@@ -48,7 +49,7 @@ def test_the_api_and_the_terminal_give_the_same_report(cli, api_for, make_user, 
     [
         ({}, "Send either"),
         ({"text": "Hi.", "target": "D1"}, "not a CEFR level"),
-        ({"text": "Hi.", "model": "flesch"}, "needs CEFR levels"),
+        ({"text": "Hi.", "model": "flesch"}, "has the formulas"),
         ({"text": "a" * 100_001}, "jobs"),
     ],
 )
@@ -57,6 +58,29 @@ def test_the_api_refuses_with_the_cause(api, body, message):
 
     assert response.status_code == 400
     assert message in response.content.decode()
+
+
+class Passages:
+    scale = "ease"
+
+    def predict(self, readings):
+        return [Estimate(-0.5, [None] * len(each.spans), (-1.1, 0.1), percentile=66.6) for each in readings]
+
+
+def test_a_model_of_passages_shows_its_percentile_and_no_levels(cli, client, admin_user, monkeypatch):
+    scorer = Scorer("passage", "starter", Passages())
+    monkeypatch.setattr("readscale.library.open_model", lambda model: scorer)
+    monkeypatch.setattr(versions, "open_version", lambda name, version: scorer)
+    client.force_login(admin_user)
+
+    page = client.post("/admin/analyse/", {"text": TEXT}).content.decode()
+    header, row = cli("score", "--text", f"{EASY} {EASY}", "--format", "csv").stdout.splitlines()
+
+    assert "easier than 67%" in page
+    assert "None" not in page.split('id="report"')[1]
+    assert "easier than 67%" in cli("analyse", "--text", TEXT).stdout
+    assert "66.6" in cli("score", "--text", TEXT).stdout
+    assert (header.split(",")[-1], row.split(",")[-1]) == ("percentile", "66.6")
 
 
 @pytest.fixture

@@ -8,12 +8,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from readscale.api.bodies import JSONParser, answers
-from readscale.api.permissions import IsClient
+from readscale.api.permissions import IsClient, caller
+from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.api.work.scores import ScoreSerializer
 from scoring import limits
 from scoring.errors import Refusal
 from scoring.levels import parse_level
 from scoring.results import Report
+from workers.models import Job
 from workers.services.analysis import analyse, uploaded_text
 
 
@@ -22,6 +24,13 @@ class AnalyseSerializer(ScoreSerializer):
     text = serializers.CharField(required=False, allow_blank=True, trim_whitespace=False)
     file = serializers.FileField(required=False, help_text="TXT, Markdown, HTML, DOCX or PDF.")
     target = serializers.CharField(default=None, allow_null=True, help_text="A level such as `B1`.")
+    job = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        min_value=1,
+        max_value=2**63 - 1,
+        help_text="After a 202, send the same body again with that answer's `id` here.",
+    )
 
     def validate_target(self, level: str | None) -> int | None:
         return parse_level(level) if level else None
@@ -42,16 +51,20 @@ class AnalyseView(APIView):
     permission_classes = [IsClient]
     parser_classes = [JSONParser, MultiPartParser]
 
-    @extend_schema(request=AnalyseSerializer, responses=answers(TextReport))
+    @extend_schema(request=AnalyseSerializer, responses={**answers(TextReport), 202: JobSerializer})
     def post(self, request: Request) -> Response:
-        """Show what makes one text or document of up to 100,000 characters hard."""
+        """Show what makes one text or document of up to 100,000 characters hard.
+
+        A model that runs on a worker may need more than a few seconds. Then the answer is 202 with its job.
+        """
         serializer = AnalyseSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
         body = serializer.validated_data
-        text = uploaded_text(body["file"]) if "file" in body else body["text"]
+        text = uploaded_text(body.pop("file")) if "file" in body else body.pop("text")
         if len(text) > limits.CALL_CHARACTERS:
             raise Refusal(
                 f"One call analyses up to {limits.CALL_CHARACTERS:,} characters, and this text has "
                 f"{len(text):,}. Send it in parts, or to POST /api/v1/jobs/ for its level and sentences."
             )
-        return Response({"text": text, **analyse(text, body["model"], body["language"], body["target"])})
+        answer = analyse(text, owner=caller(request), **body)
+        return accepted(answer, request) if isinstance(answer, Job) else Response({"text": text, **answer})

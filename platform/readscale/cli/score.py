@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from readscale.cli.options import encoding_option, lang_option, model_option
+from readscale.cli.options import encoding_option, lang_option, model_option, transliterated_option
 from scoring.errors import Refusal
 
 
@@ -16,6 +16,7 @@ from scoring.errors import Refusal
 @lang_option
 @click.option("--column", help="The column of a table that holds the texts.")
 @click.option("--sheet", help="The sheet of a workbook.")
+@transliterated_option
 @encoding_option
 @click.option("--format", type=click.Choice(["table", "jsonl", "csv"]), default="table", show_default=True)
 def command(
@@ -25,6 +26,7 @@ def command(
     lang: str | None,
     column: str | None,
     sheet: str | None,
+    transliterated: bool,
     encoding: str | None,
     format: str,
 ) -> None:
@@ -47,7 +49,7 @@ def command(
     from scoring.files.records import Sources
 
     sources = Sources(files, given_texts(texts, files, encoding), lang, encoding, column, sheet)
-    scored = sources.scored(cache(lambda: open_model(model)))
+    scored = sources.scored(cache(lambda: open_model(model)), transliterated)
     if first := next(scored, None):
         # A counter on a terminal, unless results are streaming onto it.
         hidden = not sys.stderr.isatty() or (format != "table" and sys.stdout.isatty())

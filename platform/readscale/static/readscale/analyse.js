@@ -5,8 +5,9 @@ const LIVE_CHARACTERS = 30000; // A longer text waits for the button.
 
 const form = document.getElementById("analyse");
 const { text, file } = form.elements;
-const [report, trouble, status] = ["report", "trouble", "status"].map((id) => document.getElementById(id));
+const [report, trouble, status, marks] = ["report", "trouble", "status", "marks"].map((id) => document.getElementById(id));
 let timer, running;
+let slow = false; // A model that runs on a worker waits for the button.
 
 async function rescore() {
   clearTimeout(timer);
@@ -37,6 +38,9 @@ function show(answer) {
   report.innerHTML = answer.report; // The server's template has escaped the text.
   status.textContent = answer.status;
   if (answer.opened !== null) text.value = answer.opened;
+  slow = Boolean(answer.slow);
+  if (form.elements.job) timer = setTimeout(rescore, PAUSE);
+  else marks.hidden = !report.querySelector("#losses");
 }
 
 form.addEventListener("submit", (event) => {
@@ -50,7 +54,7 @@ text.addEventListener("input", () => {
   clearTimeout(timer);
   running?.abort();
   report.ariaBusy = "true";
-  if (text.value.length <= LIVE_CHARACTERS) timer = setTimeout(rescore, PAUSE);
+  if (form.elements.job || (!slow && text.value.length <= LIVE_CHARACTERS)) timer = setTimeout(rescore, PAUSE);
 });
 
 report.addEventListener("click", (event) => {
