@@ -1,4 +1,4 @@
-"""Train the `fast` starter again with the project's own commands, and put it into the checkout."""
+"""Train a starter again with the project's own commands, and put it into the checkout."""
 
 import json
 import shutil
@@ -7,26 +7,45 @@ from pathlib import Path
 import click
 
 from benchmarks import corpora
-from benchmarks.harness import scratch_home
+from benchmarks.harness import Home, scratch_home
 from scoring.catalog import STARTERS
+
+RECIPES = {
+    "fast": ["embedding-svm", "--dataset", "readme", "--documents", "documents"],
+    "accurate": ["blend", "--dataset", "readme", "--documents", "documents"],
+    "passage": ["blend", "--dataset", "clear"],
+}
 
 
 @click.command(help=__doc__)
+@click.argument("name", type=click.Choice(list(RECIPES)))
 @corpora.data_option
-def main(data: Path) -> None:
+def main(name: str, data: Path) -> None:
     with scratch_home() as home:
-        calibration = home.path / "documents.jsonl"
-        rows = (
-            {"text": each.text, "label": each.label} for each in corpora.documents(data, for_calibration=True)
-        )
-        calibration.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
         # The test files are imported so that training can leave out their twins in the other splits.
-        home.run("import", *sorted(data.glob("readme/*.xlsx")), "--dataset", "readme")
-        home.run("import", calibration, "--dataset", "documents", "--lang", "en")
-        training = ["train", "embedding-svm", "--dataset", "readme", "--documents", "documents"]
-        click.echo(home.run(*training, "--name", "starter"))
+        (import_clear if "clear" in RECIPES[name] else import_readme)(home, data)
+        click.echo(home.run("train", *RECIPES[name], "--name", "starter"))
         [version] = (home.path / "models").iterdir()
-        shutil.copytree(version, STARTERS / "fast", dirs_exist_ok=True)
+        shutil.copytree(version, STARTERS / name, dirs_exist_ok=True)
+
+
+def import_readme(home: Home, data: Path) -> None:
+    calibration = home.path / "documents.jsonl"
+    rows = (
+        {"text": each.text, "label": each.label} for each in corpora.documents(data, for_calibration=True)
+    )
+    calibration.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    home.run("import", *sorted(data.glob("readme/*.xlsx")), "--dataset", "readme")
+    home.run("import", calibration, "--dataset", "documents", "--lang", "en")
+
+
+def import_clear(home: Home, data: Path) -> None:
+    home.run(
+        "import",
+        *(data / "clear" / f"clear_{split}.csv" for split in ("train", "test")),
+        "--dataset",
+        "clear",
+    )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from scoring.blending import settings as blending
 from scoring.errors import Refusal
 from scoring.finetuning import settings as finetuning
 from scoring.prompting import settings as prompting
@@ -27,6 +28,9 @@ KINDS = {
     ),
     "roberta-svm": Kind(
         "scoring.finetuning.models:RobertaSvm", finetuning.Settings, "An SVR on each fine-tuned encoder"
+    ),
+    "blend": Kind(
+        "scoring.blending.model:Blend", blending.Settings, "The mean of several models of those kinds"
     ),
     "rsrs": Kind("scoring.rsrs.model:Rsrs", rsrs.Settings, "A language model's word losses"),
     "prompt": Kind(

@@ -9,7 +9,7 @@ from scoring.errors import Refusal
 from scoring.runtime import Runtime
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:
     """Models on the same encoder share it."""
     if choose_device(runtime) == "cuda":

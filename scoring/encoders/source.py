@@ -28,9 +28,11 @@ class EncoderSpec:
     """How many of those, from the top, are averaged into a token's vector."""
     smoothed: bool = False
     """Whether its channels are evened out before they are cut to eight bits."""
+    whole: bool = False
+    """Whether it reads a text in one piece with its capitals, and not sentence by sentence in lower case."""
 
 
-def pin_encoder(id: str, layers: int | None, pooled: int = 1) -> EncoderSpec:
+def pin_encoder(id: str, layers: int | None) -> EncoderSpec:
     """Fix the encoder that a name or folder stands for today. A shallower one is used whole."""
     if Path(id).is_dir() or Path(id).is_absolute() or id.startswith("."):
         id, revision = str(Path(id).resolve()), None
@@ -40,8 +42,7 @@ def pin_encoder(id: str, layers: int | None, pooled: int = 1) -> EncoderSpec:
         revision = folder.name
     config = json.loads((folder / "config.json").read_bytes())
     depth = config.get("num_hidden_layers") or config.get("n_layers") or layers or 1
-    layers = min(layers or depth, depth)
-    return EncoderSpec(id, revision, _digest(folder), layers, min(pooled, layers), smoothed=True)
+    return EncoderSpec(id, revision, _digest(folder), min(layers or depth, depth), smoothed=True)
 
 
 def find_encoder(spec: EncoderSpec, runtime: Runtime) -> Path:

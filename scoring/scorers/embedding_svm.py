@@ -104,13 +104,16 @@ class EmbeddingSvm(PieceModel):
 
 def encoder_spec(options: Options, usual: EncoderSpec = ENCODER) -> EncoderSpec:
     """The default is pinned, so training needs no network once `fast` has been prepared."""
-    layers = options.read(Settings).layers
-    if not (options.encoder or layers):
+    settings = options.read(Settings)
+    if not (options.encoder or settings.layers or settings.pooled > 1 or settings.whole):
         return usual
-    encoder, layers = options.encoder or usual.id, layers or usual.layers
-    if encoder == ENCODER.id:
-        return replace(ENCODER, layers=min(layers, _ENCODER_DEPTH))
-    return pin_encoder(encoder, layers)
+    encoder, layers = options.encoder or usual.id, settings.layers or usual.layers
+    spec = (
+        replace(ENCODER, layers=min(layers, _ENCODER_DEPTH))
+        if encoder == ENCODER.id
+        else pin_encoder(encoder, layers)
+    )
+    return replace(spec, pooled=min(settings.pooled, spec.layers), whole=settings.whole)
 
 
 def usual_encoder(folder: Path | None) -> EncoderSpec:

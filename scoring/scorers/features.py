@@ -26,8 +26,8 @@ _described: ContextVar[dict[Any, dict[Any, np.ndarray]]] = ContextVar("described
 
 @contextmanager
 def described_once() -> Iterator[None]:
-    """Within this block, a second model gets what a first has worked out. Nothing outlives the block."""
-    token = _described.set({})
+    """Within this block, a second model gets what a first has worked out. Nothing outlives the outermost."""
+    token = _described.set(_described.get({}))
     try:
         yield
     finally:
@@ -37,7 +37,8 @@ def described_once() -> Iterator[None]:
 def describe(pieces: Sequence[Piece], encoder: CachedEncoder) -> tuple[np.ndarray, np.ndarray]:
     """A row of each kind per piece. Each sentence is encoded once, however many pieces it is in."""
     known = _described.get({})
-    sentences = [sentence for piece in pieces for sentence in piece.sentences]
+    parts = [(piece.cased,) if encoder.spec.whole else piece.sentences for piece in pieces]
+    sentences = [sentence for each in parts for sentence in each]
     # The encoder leaves Python's lock free, so the word features are worked out meanwhile.
     with ThreadPoolExecutor(1) as pool:
         words = pool.submit(_rows, pieces, _word_features, known.setdefault(Piece, {}))
@@ -45,7 +46,7 @@ def describe(pieces: Sequence[Piece], encoder: CachedEncoder) -> tuple[np.ndarra
             sentences, lambda new: np.column_stack(encoder.encode(new)), known.setdefault(encoder.spec, {})
         )
     vectors, tokens = encoded[:, :-1], encoded[:, -1:]
-    starts = np.cumsum([0, *(len(piece.sentences) for piece in pieces[:-1])])
+    starts = np.cumsum([0, *map(len, parts[:-1])])
     return np.add.reduceat(vectors * tokens, starts) / np.add.reduceat(tokens, starts), words.result()
 
 

@@ -75,6 +75,8 @@ class PieceModel:
     widening: tuple[float, float] = (1, 0)
     """A factor and a shift for the head's scores."""
     stretch: documents.Stretch | None = None
+    percentiles: list[float] | None = None
+    """The training labels' percentiles from 0 to 100, on a scale that has no named levels."""
 
     @classmethod
     def fit(
@@ -94,6 +96,7 @@ class PieceModel:
             languages=dict(sorted(Counter(data.languages.tolist()).items())),
             on_passages=are_passages(data.readings),
             widening=(factor, shift),
+            percentiles=None if options.scale == CEFR else np.percentile(data.labels, range(101)).tolist(),
         )
         return model, out_of_fold
 
@@ -152,6 +155,7 @@ class PieceModel:
             sentences or [None] * len(reading.spans),
             interval=(self._bounded(score + below), self._bounded(score + above)),
             flags=[flag for flag, raised in flags.items() if raised],
+            percentile=percentile_of(score, self.percentiles),
         )
 
     def _bounded(self, score: float) -> float:
@@ -167,6 +171,7 @@ class PieceModel:
             "margins": self.margins,
             "widening": self.widening,
             "stretch": asdict(self.stretch) if self.stretch else None,
+            "percentiles": self.percentiles,
         }
 
     @classmethod
@@ -180,6 +185,7 @@ class PieceModel:
             on_passages=manifest["on_passages"],
             widening=manifest.get("widening", (1, 0)),  # Format 1 has it in the head's weights.
             stretch=documents.Stretch(**manifest["stretch"]) if manifest["stretch"] else None,
+            percentiles=manifest.get("percentiles"),
         )
 
 
@@ -197,6 +203,10 @@ def whole_piece(reading: Reading) -> Piece:
 
 def are_passages(readings: Sequence[Reading]) -> bool:
     return bool(np.median([len(reading.distinct) for reading in readings]) > documents.WHOLE_UP_TO)
+
+
+def percentile_of(score: float, percentiles: Sequence[float] | None) -> float | None:
+    return float(np.interp(score, percentiles, range(101))) if percentiles else None
 
 
 def bounds(scale: str) -> tuple[float, float]:
