@@ -70,7 +70,13 @@ def scores_against_labels(picture: Picture, *, same_scale: bool = True) -> str:
     up = Axis(labels + scores if same_scale else scores, upward=True)
     dots = [(across(label), up(score)) for label, score in picture["points"]]
     return _render(
-        "scatter", x=across, y=up, x_title="Label", y_title="Score", dots=dots, diagonal=same_scale
+        "scatter",
+        x=across.ticks,
+        y=up.ticks,
+        x_title="Label",
+        y_title="Score",
+        dots=dots,
+        diagonal=same_scale,
     )
 
 
@@ -89,7 +95,13 @@ def lines(
         dots = [(x, up(reach[0]), f"{reach[0]:.3f}") for x, reach in known]
         drawn.append({"name": name, "dots": dots, "band": band})
     return _render(
-        "lines", x=across, y=up, x_title=x_title, y_title=y_title, series=drawn, names=list(series)
+        "lines",
+        x=across.ticks,
+        y=up.ticks,
+        x_title=x_title,
+        y_title=y_title,
+        series=drawn,
+        names=list(series),
     )
 
 
@@ -108,7 +120,9 @@ def intervals(
         )
         for label, marks in rows
     ]
-    return _render("intervals", x=across, x_title=title, rows=drawn, names=names, zero=zero and across(0))
+    return _render(
+        "intervals", x=across.ticks, x_title=title, rows=drawn, names=names, zero=zero and across(0)
+    )
 
 
 def _confusion(counts: list[list[int]]) -> str:
@@ -126,7 +140,7 @@ def _confusion(counts: list[list[int]]) -> str:
         if count
     ]
     middles = [f"{(at + 0.5) * size:.2f}" for at in range(len(LEVELS))]
-    x, y = ({"ticks": list(zip(each, LEVELS, strict=True))} for each in (middles, middles[::-1]))
+    x, y = (list(zip(each, LEVELS, strict=True)) for each in (middles, middles[::-1]))
     return _render("confusion", x=x, y=y, x_title="Label", y_title="Model's level", cells=cells)
 
 

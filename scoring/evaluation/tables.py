@@ -5,7 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
-from scoring.evaluation.plans import TITLES
+from scoring.evaluation.plans import STUDIES, TITLES
 from scoring.evaluation.report import Evaluation
 from scoring.evaluation.studies import Study
 
@@ -94,6 +94,14 @@ def summary(report: Evaluation) -> str:
     return f"On {overall['n']:,} texts: {', '.join(figures) or 'no figure is defined'}."
 
 
+def study_summary(study: Study) -> str:
+    title = STUDIES[study["study"]]
+    named = [(block.lines[0][1]["pearson"], block.name) for block in study_table(study).blocks]
+    found = sorted(each for each in named if each[0] is not None)
+    ends = dict.fromkeys(f"{r:.3f} ({name})" for r, name in found[:1] + found[-1:])
+    return f"{title}: r {' to '.join(ends) or 'is not defined'}."
+
+
 def _verdict(report: Evaluation) -> str:
     """What a comparison shows: by RMSE where both models have one, or else by r."""
     figures: Mapping[str, Any] = report["difference"]["overall"]
@@ -105,5 +113,7 @@ def _verdict(report: Evaluation) -> str:
         finding = f"These texts do not tell {ours} and {theirs} apart"
     else:
         finding = f"{ours} is {'better' if ends[0] > 0 else 'worse'} than {theirs}"
-    evidence = f": the {TITLES[metric]} differs by {value} (95% interval {low} to {high})" if low else ""
+    evidence = (
+        f": the difference in {TITLES[metric]} is {value} (95% interval {low} to {high})" if low else ""
+    )
     return f"{finding}{evidence}."

@@ -21,7 +21,7 @@ def test_a_comparison_ends_with_its_finding(cli, dataset):
     printed = cli("evaluate", "length", "--against", "flesch", "--dataset", "made-up").stdout
 
     assert printed.splitlines()[-1].startswith(
-        "length@formula is better than flesch@formula: the r differs by +0."
+        "length@formula is better than flesch@formula: the difference in r is +0."
     )
 
 

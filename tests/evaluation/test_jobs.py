@@ -52,6 +52,9 @@ def test_a_study_runs_as_a_job(dataset, api, finish, tiny_encoder):
 
     [row] = job["outcome"]["rows"]
     assert (row["target"], row["training_texts"], row["figures"]["n"]) == ("News, Law, old", 48, 96)
+    assert (
+        job["outcome"]["summary"] == f"Held-out domains: r {row['figures']['pearson']:.3f} (News, Law, old)."
+    )
 
 
 def test_a_job_whose_dataset_is_gone_says_so(dataset, api, finish):

@@ -1,6 +1,8 @@
 import pytest
+from django.db.models import F
 from lxml import html
 
+from annotations.models import Dataset
 from workers.models import Job
 from workers.runners.execute import execute
 
@@ -76,3 +78,15 @@ def test_a_refusal_is_shown_on_the_form(dataset, client, admin_user):
 
     assert "no labelled texts in its test split" in answer.text
     assert not Job.objects.exists()
+
+
+def test_a_model_of_ease_gets_a_scatter_plot_and_no_levels(report_of, dataset, cli, tiny_encoder):
+    Dataset.objects.update(scale="ease")
+    dataset.texts.update(label=-F("label"))
+    cli("train", "embedding-svm", "--dataset", "made-up", "--name", "ours", "--encoder", tiny_encoder)
+
+    page = report_of("new", model="ours@1", split="all")
+
+    assert page.xpath("(//thead)[1]//th/text()")[3:] == ["r", "Spearman", "RMSE", "in interval"]
+    assert len(page.xpath("//*[contains(@class, 'cloud')]/circle")) == 144
+    assert "ours@1 was trained on" in page.text_content()

@@ -33,6 +33,7 @@ def test_a_line_skips_an_undefined_mark_and_its_band_follows_the_intervals():
 
     plot = lines({"r": marks}, x_title="Texts", y_title="r", log=True)
 
+    assert found(plot, "//text/text()") == [*"012345", "10", "100", "1,000"]
     assert found(plot, "//polyline/@points") == ["0.00,60.00 100.00,0.00 "]
     assert found(plot, "//polygon/@points") == ["0.00,100.00 100.00,0.00 100.00,0.00 0.00,40.00 "]
 
@@ -41,4 +42,5 @@ def test_a_difference_is_drawn_with_zero_in_view():
     plot = intervals([("en", [Mark(-4, [-5, -3])]), ("fr", [Mark(None)])], title="RMSE", zero=True)
 
     assert found(plot, "//g/line/@x1 | //g/line/@x2 | //circle/@cx") == ["0.00%", "40.00%", "20.00%"]
+    assert found(plot, "//text/text()") == ["−5", "−4", "−3", "−2", "−1", "0"]
     assert found(plot, "//line[@class='guide']/@x1") == ["100.00%"] * 2

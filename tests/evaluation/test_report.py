@@ -89,7 +89,7 @@ def test_two_models_are_compared_on_the_texts_that_both_scored(examples, labels,
     assert report["difference"]["overall"]["rmse"] == pytest.approx(
         -0.1 * report["overall"]["rmse"], abs=1e-3
     )
-    assert summary(report).startswith("ours@1 is better than theirs@1: the RMSE differs by -0.0")
+    assert summary(report).startswith("ours@1 is better than theirs@1: the difference in RMSE is -0.0")
     assert report["warnings"] == ["Left out, as ours or theirs gives them no score: 4 texts."]
 
 

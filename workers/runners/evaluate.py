@@ -4,8 +4,8 @@ from typing import Any
 
 from annotations.models import Dataset
 from scoring.errors import Refusal
-from scoring.evaluation.plans import STUDIES, Plan
-from scoring.evaluation.tables import summary
+from scoring.evaluation.plans import Plan
+from scoring.evaluation.tables import study_summary, summary
 from scoring.pacing import watched
 from workers.models import Job
 from workers.services import evaluation, lifecycle, versions
@@ -38,7 +38,7 @@ def _study(job: Job) -> dict[str, Any]:
         lifecycle.reporter(job),
         train_on=_dataset(train_on) if train_on else None,
     )
-    return {**study, "summary": f"{STUDIES[plan.study]}, trained on {study['train_on']}."}
+    return {**study, "summary": study_summary(study)}
 
 
 def _dataset(pk: int | None) -> Dataset:
