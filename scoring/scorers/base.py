@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 from scoring.errors import Refusal
 from scoring.levels import CEFR, level_name
 from scoring.limits import check_text
+from scoring.pacing import Pace
 from scoring.results import Result, WordLoss
 from scoring.runtime import Progress, ignore_progress
 from scoring.text.reading import Reading, read
@@ -17,6 +18,8 @@ _CHUNK_CHARACTERS = 150_000
 _DECIMALS = 3  # With two, the last bit of a sum could move a score by a whole 0.01 between batches.
 
 Item = TypeVar("Item")
+Given = tuple[object, str | None, bool]
+"""A text, its language, and whether it holds a transliterated word."""
 
 
 @dataclass
@@ -67,12 +70,13 @@ class Scorer:
         given = zip(
             texts, languages or [None] * len(texts), transliterated or [False] * len(texts), strict=True
         )
-        for chunk in chunked(given, itemgetter(0)):
+        chunks = chunked(given, itemgetter(0))
+        for chunk in chunks if progress is ignore_progress else _paced(chunks):
             results += self._score_chunk(chunk)
             progress(len(results) / len(texts))
         return results
 
-    def _score_chunk(self, chunk: Sequence[tuple[object, str | None, bool]]) -> list[Result]:
+    def _score_chunk(self, chunk: Sequence[Given]) -> list[Result]:
         read_texts = [_try_to_read(*given) for given in chunk]
         with_words = [reading for reading, unscored in read_texts if unscored is None]
         estimates = iter(self.estimator.predict(with_words) if with_words else [])
@@ -114,12 +118,26 @@ def chunked(items: Iterable[Item], text_of: Callable[[Item], object]) -> Iterato
     size = 0
     for item in items:
         chunk.append(item)
-        size += 20 + (len(text) if isinstance(text := text_of(item), str) else 0)
+        size += _size(text_of(item))
         if size >= _CHUNK_CHARACTERS:
             yield chunk
             chunk, size = [], 0
     if chunk:
         yield chunk
+
+
+def _paced(chunks: Iterable[list[Given]]) -> Iterator[list[Given]]:
+    """Parts that each take a second or two, however slow the model is."""
+    pace = Pace()
+    for chunk in chunks:
+        while step := chunk[: pace.fitting(_size(text) for text, *_ in chunk)]:
+            with pace.timing(sum(_size(text) for text, *_ in step)):
+                yield step
+            chunk = chunk[len(step) :]
+
+
+def _size(text: object) -> int:
+    return 20 + (len(text) if isinstance(text, str) else 0)
 
 
 def _try_to_read(text: object, language: str | None, transliterated: bool) -> tuple[Reading, Estimate | None]:
