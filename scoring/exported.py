@@ -1,6 +1,7 @@
 """A version's folder away from its installation: a copy, and a file that says which version it is."""
 
 import json
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -41,7 +42,7 @@ def write_zip(source: Path, about: dict[str, Any], inner: str, stream: IO[bytes]
 
 
 def open_exported(folder: Path, runtime: Runtime) -> Scorer:
-    if not folder.is_dir():
+    if not os.path.isdir(folder):  # noqa: PTH112 (pathlib raises on a name that is too long)
         raise Refusal(
             f"{folder} is not a folder. Name one from `readscale model export`, or unpack the zip file."
         )

@@ -10,15 +10,15 @@ from scoring.training.options import Options, Setting, describe_settings
 NO_BASE = "none"
 
 SHARED = {
-    "encoder": Setting(str, "A Hub name or a folder. Without it, the kind's own.", None, None),
-    "folds": Setting(int, "How many fits are averaged. Without it, 5.", 2, 20),
-    "seed": Setting(int, "Fixes the random choices of a fit. Without it, 0.", 0, 2**31 - 1),
+    "encoder": Setting(str, "A Hub name or a folder. Default: the kind's own.", None, None),
+    "folds": Setting(int, "How many fits are averaged. Default: 5.", 2, 20),
+    "seed": Setting(int, "Fixes the random choices of a fit. Default: 0.", 0, 2**31 - 1),
 }
 """The fields of `Options` that people set, besides a kind's own settings."""
 
 BASE_HELP = (
-    f"A model to learn a correction for, or {NO_BASE}. Without it, embedding-svm on a CEFR dataset corrects "
-    "fast, unless an encoder, a setting or documents ask for a model of its own."
+    f"A model to learn a correction for, or '{NO_BASE}'. Default for embedding-svm: the live version's "
+    "base, or 'fast' on a CEFR dataset; none if you give an encoder, a setting or documents."
 )
 DOCUMENTS_HELP = "A dataset of labelled documents that calibrate long texts' levels."
 
@@ -34,7 +34,15 @@ class Recipe:
 
 
 def settings_of(kind: str) -> dict[str, Setting]:
-    return describe_settings(find_kind(kind).settings)
+    """With their defaults in their help."""
+    declared = find_kind(kind).settings
+    defaults = vars(declared())
+    return {
+        name: each
+        if defaults[name] in (None, False, "")
+        else each._replace(help=f"{each.help} Default: {defaults[name]}.")
+        for name, each in describe_settings(declared).items()
+    }
 
 
 def all_settings() -> dict[str, dict[str, Setting]]:

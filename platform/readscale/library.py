@@ -77,8 +77,8 @@ def open_model(reference: Model) -> "Scorer":
 
     runtime = Runtime.from_variables(os.environ)
     if isinstance(reference, os.PathLike) or any(mark in (reference or "") for mark in "/\\."):
-        return open_exported(Path(reference or "").expanduser(), runtime)
-    if reference and Path(reference[:200], "manifest.json").is_file() and not _is_name(reference):
+        return open_exported(Path(reference or ""), runtime)
+    if reference and os.path.isfile(f"{reference}/manifest.json") and not _is_name(reference):  # noqa: PTH113
         return open_exported(Path(reference), runtime)
     return _open_named(reference, runtime)
 

@@ -12,6 +12,7 @@ urlpatterns = [
     path("healthz", healthz),
     path("admin/analyse/", admin.site.admin_view(analyse_page), name="analyse"),
     path("admin/evaluations/", include("workers.admin.evaluation")),
+    path("admin/", include("workers.admin.doubts")),
     path("admin/", admin.site.urls),
     path("api/v1/analyse/", AnalyseView.as_view()),
     path("api/v1/", include("readscale.api.work.urls")),

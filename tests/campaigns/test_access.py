@@ -43,7 +43,7 @@ ACCESS = [
     (ADMINS, "/api/v1/campaigns/* /api/v1/members/* /api/v1/gold/* /api/v1/skips/ /api/v1/comparisons/"),
     (ADMINS, "/api/v1/adjudications/* /api/v1/exclusions/* /api/v1/imports/*"),
     (ADMINS, "/api/v1/users/* /api/v1/tokens/* /api/v1/versions/* /api/v1/models/_/?*"),
-    (ADMINS, "/api/v1/schedules/* /api/v1/promotions/"),
+    (ADMINS, "/api/v1/schedules/* /api/v1/promotions/ /api/v1/datasets/_/doubts/"),
     (ADMINS, "/admin/_ /admin/_/ /admin/autocomplete/ /admin/jsi18n/ /admin/r/_/_/"),
     (ADMINS, "/admin/analyse/* /admin/agreement/* /admin/campaigns/*"),
     (ADMINS, "/admin/evaluations/* /api/v1/evaluations/ /api/v1/studies/"),

@@ -2,11 +2,13 @@
 
 import pytest
 
+from scoring.errors import Refusal
 from scoring.kinds import KINDS
-from scoring.recipes import SHARED, all_settings, settings_of
+from scoring.recipes import SHARED, Recipe, all_settings, settings_of
 from tests.retraining.conftest import finished
 from workers.models import Job
 from workers.runners import train as runner
+from workers.services import training
 
 BODY = {"kind": "embedding-svm", "dataset": "pilot"}
 
@@ -32,6 +34,16 @@ def test_all_three_queue_the_same_job(api, admin_client, cli, add_labels, tiny_e
     manifest = finished(jobs[0]).version.manifest
     assert (manifest["folds"], manifest["seed"], manifest["encoder"]["layers"]) == (3, 7, 2)
     assert api.get(answer["Location"]).data["outcome"]["live"]
+
+
+def test_a_kind_in_units_of_its_own_can_be_trained_again(dataset, publish):
+    version = publish("losses")
+    version.manifest["kind"] = version.model.scale = "rsrs"
+    version.save(), version.model.save()
+
+    assert training.settle("losses", dataset, Recipe("rsrs")).base == "none"
+    with pytest.raises(Refusal, match="on the rsrs scale"):
+        training.settle("losses", dataset, Recipe("finetune"))
 
 
 def test_every_setting_of_every_kind_can_be_given(admin_client, cli):

@@ -40,7 +40,6 @@ def test_from_rating_to_retraining_to_promotion_and_back(
     rater = make_user("rater")
     create_campaign(Campaign(name="harsh", dataset=dataset, raters_per_text=1), {rater: []})
     rating = page_for(rater)
-    rating.get_by_role("dialog").get_by_role("button").click()
     for done in range(len(texts)):
         expect(rating.locator("#done")).to_have_text(f"{done} done")
         rating.keyboard.press(str(levels[rating.locator(".words").text_content()]))

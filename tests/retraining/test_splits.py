@@ -24,7 +24,7 @@ def test_each_language_and_domain_is_spread_evenly_over_val_and_any_folds():
         for folds in (2, 5, 7):
             trained = Counter(place.turn % folds for place in own if place.split == "train")
             assert len(trained) == folds
-            assert max(trained.values()) - min(trained.values()) <= 6
+            assert min(trained.values()) > 0.8 * trained.total() / folds
 
 
 def test_domains_of_one_text_each_still_fill_all_folds():

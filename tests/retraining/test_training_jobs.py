@@ -55,7 +55,7 @@ def test_a_cancelled_training_leaves_nothing(dataset, add_labels, train, own_mod
     execute(job.pk)
 
     assert not ModelVersion.objects.exists()
-    assert list(Snapshot.objects.all()) == [train(own_model).snapshot]
+    assert train(own_model).snapshot == Snapshot.objects.get()
 
 
 def test_a_version_that_went_live_during_the_gate_is_not_replaced_unseen(
@@ -89,7 +89,7 @@ def test_only_judgements_are_labels_and_more_raters_weigh_more(api, dataset, add
     rated, _ = add_labels(2)
     Text.objects.create(dataset=dataset, content="Nobody has rated this.", language="en")
     Rating.objects.bulk_create(
-        Rating(text=rated, rater=make_user(f"r{level}"), level=level) for level in (2, 2, 5)
+        Rating(text=rated, rater=make_user(f"r{level}"), level=level) for level in (1, 3, 5)
     )
     refresh_labels(dataset.texts.all())
     api.post("/api/v1/score/", {"texts": ["A client sent this."], "model": "length"})

@@ -83,7 +83,12 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         if name:
             jobs, promotions = jobs.filter(model_name=name), promotions.filter(model=name)
         unfinished, last = list(jobs.filter(state__in=UNFINISHED)), jobs.last()
-        failed = last if last and last.state == State.FAILED else None
+        is_news = (
+            last
+            and last.state == State.FAILED
+            and not promotions.filter(created_at__gt=last.finished_at).exists()
+        )
+        failed = last if is_news else None
         response = self.page(
             request,
             template,
@@ -120,19 +125,17 @@ def _act(request: HttpRequest) -> None:
 
 
 def _quality_plot(shown: list[ModelVersion]) -> str | None:
-    compared = {each.number: each.gate["overall"] for each in shown if each.gate and "overall" in each.gate}
-    fits = {each.number: each.manifest["out_of_fold"] for each in shown if each.manifest["out_of_fold"]}
-    if errors := {number: plots.Mark(fit["rmse"]) for number, fit in fits.items() if "rmse" in fit}:
-        series = {"Out of fold": errors}
-        if compared:
-            series["Its rival, at the gate"] = {
-                number: plots.Mark(each["rival"]) for number, each in compared.items()
-            }
-            series["At the gate"] = {
-                number: plots.Mark(each["candidate"]) for number, each in compared.items()
-            }
-        return plots.lines(series, x_title="Version", y_title="RMSE (lower is better)")
-    correlations = {number: plots.Mark(fit["pearson"]) for number, fit in fits.items()}
+    """Each version's RMSE at the gate beside its rival's. Where it had none, its RMSE out of fold."""
+    own, rivals = {}, {}
+    for version in shown:
+        if compared := (version.gate or {}).get("overall"):
+            own[version.number] = plots.Mark(compared["candidate"])
+            rivals[version.number] = plots.Mark(compared["rival"])
+        elif error := (version.manifest["out_of_fold"] or {}).get("rmse"):
+            own[version.number] = plots.Mark(error)
+    series = {"The version": own} | ({"Its rival, on the same texts": rivals} if rivals else {})
     return (
-        plots.lines({"Out of fold": correlations}, x_title="Version", y_title="Pearson's r") if fits else None
+        plots.lines(series, x_title="Version", y_title="RMSE on unseen texts (lower is better)")
+        if own
+        else None
     )

@@ -18,7 +18,7 @@ _TIMING = ["every_minutes", "min_labels", "enabled"]
 class ScheduleForm(RecipeForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields |= fields_for_model(Schedule, _TIMING)
+        self.fields |= fields_for_model(Schedule, _TIMING, labels={"every_minutes": "Interval in minutes"})
         for name in _TIMING:
             self.fields[name].validators += Schedule._meta.get_field(name).validators
         self.order_fields(["name", "dataset", *_TIMING])

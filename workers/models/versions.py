@@ -108,4 +108,6 @@ class Promotion(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
+        if self.action == self.Action.DEFAULT:
+            return f"Made {self.version} the default"
         return f"{self.get_action_display()} {self.version}"

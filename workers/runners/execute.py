@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 
 from scoring.errors import Refusal
 from workers.models import Job, Kind, State
-from workers.runners import evaluate, gate, score, train
+from workers.runners import evaluate, gate, order, score, train
 from workers.services import lifecycle
 
 logger = logging.getLogger(__name__)
@@ -19,6 +19,7 @@ RUNNERS: dict[str, Callable[[Job], None]] = {
     Kind.TRAIN: train.run,
     Kind.GATE: gate.run,
     Kind.EVALUATE: evaluate.run,
+    Kind.ORDER: order.run,
 }
 OUTAGES = (OperationalError, InterfaceError)
 

@@ -61,9 +61,11 @@ def recipe_of(version: ModelVersion) -> Recipe:
 
 def settle(name: str, dataset: Dataset, recipe: Recipe) -> Recipe:
     """Refuse a recipe that cannot work, and pin its base."""
+    versions.check_new_name(name)
     live = versions.live_version(name)
-    in_own_units = live and live.kind == recipe.kind and live.model.scale not in (CEFR, EASE)
-    versions.check_new_name(name, None if in_own_units else dataset.scale)
+    # A model in units of its own, such as RSRS's, is on no dataset's scale.
+    if live and (live.model.scale in (CEFR, EASE) or live.kind != recipe.kind):
+        versions.check_new_name(name, dataset.scale)
     if recipe.documents and (documents := find_dataset(recipe.documents)).scale != dataset.scale:
         raise Refusal(
             f"{documents.name} is on the {documents.scale} scale and {dataset.name} on the {dataset.scale} "
