@@ -72,7 +72,7 @@ def from_sums(sums: Sums) -> dict[str, np.ndarray]:
     """Each metric for each row, or NaN."""
     n = sums["n"]
     with np.errstate(divide="ignore", invalid="ignore"):
-        metrics = {
+        metrics: dict[str, np.ndarray] = {
             name: _correlation(sums[name] / n[:, None])
             for name in ("pearson", "spearman", "pearson_levels")
             if name in sums

@@ -93,7 +93,8 @@ def check_scale(model: str, own: str, scale: str) -> None:
 @stored_texts()
 def _score(scorer: Scorer, examples: Sequence[Example], progress: Progress) -> np.ndarray:
     """For each text its score and the ends of its interval, or NaN."""
-    rows, error = [], ""
+    rows: list[tuple[float | None, ...]] = []
+    error = ""
     for chunk in chunked(examples, lambda each: each.text):
         results = scorer.score(
             [each.text for each in chunk],

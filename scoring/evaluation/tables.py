@@ -38,6 +38,10 @@ class Table(NamedTuple):
         """Those that apply to a model."""
         return [name for name in TITLES if any(name in line for _, line in self.blocks[0].lines[:-1])]
 
+    @property
+    def titles(self) -> list[str]:
+        return [TITLES[name] for name in self.metrics]
+
 
 def evaluation_tables(report: Evaluation) -> list[Table]:
     """By language, with the figures for all texts last, and by domain where there are domains."""

@@ -64,7 +64,7 @@ def _section(table: Table) -> dict[str, Any]:
 
     return {
         "heading": table.heading,
-        "titles": [TITLES[name] for name in table.metrics],
+        "titles": table.titles,
         "blocks": [(block.name, block.texts, lines(block)) for block in table.blocks],
     }
 

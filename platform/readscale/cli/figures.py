@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from readscale.cli.output import print_table
-from scoring.evaluation.plans import TITLES
 from scoring.evaluation.tables import BASELINE, Table, cell
 
 
@@ -17,9 +16,7 @@ def print_report(report: Mapping[str, Any], tables: Sequence[Table], format: str
     else:
         for at, table in enumerate(tables):
             click.echo("\n" if at else "", nl=False)
-            print_table(
-                [table.heading, "texts", "model", *map(TITLES.get, table.metrics)], list(_rows(table))
-            )
+            print_table([table.heading, "texts", "model", *table.titles], list(_rows(table)))
         for line in closing:
             click.echo(f"\n{line}")
     for warning in report["warnings"]:
