@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -23,14 +24,20 @@ STEPS = 4
 def prepare(spec: EncoderSpec, runtime: Runtime) -> Path:
     """The folder of a prepared encoder. Once it exists, neither the network nor torch is needed."""
     variant = f"-{spec.pooled}-pooled" * (spec.pooled > 1) + "-smoothed" * spec.smoothed
-    folder = runtime.cache / "encoders" / f"{spec.digest[:16]}-{spec.layers}-layers{variant}-v{FORMAT}"
+    name = f"{spec.digest[:16]}-{spec.layers}-layers{variant}"
+    return keep(name, lambda target: _export(spec, find_encoder(spec, runtime), target), runtime)
+
+
+def keep(name: str, make: Callable[[Path], None], runtime: Runtime) -> Path:
+    """A folder in the cache, which `make` creates once, whole or not at all."""
+    folder = runtime.cache / "encoders" / f"{name}-v{FORMAT}"
     if folder.is_dir():
         return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             if not folder.is_dir():
-                _export(spec, find_encoder(spec, runtime), Path(scratch) / "encoder")
+                make(Path(scratch) / "encoder")
                 (Path(scratch) / "encoder").rename(folder)
     except OSError as error:
         raise Refusal(

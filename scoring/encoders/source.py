@@ -41,7 +41,7 @@ def pin_encoder(id: str, layers: int | None) -> EncoderSpec:
         folder = _download(id, None)
         revision = folder.name
     config = json.loads((folder / "config.json").read_bytes())
-    depth = config.get("num_hidden_layers") or config.get("n_layers") or layers or 1
+    depth = config.get("num_hidden_layers") or config.get("n_layers") or config.get("n_layer") or layers or 1
     return EncoderSpec(id, revision, _digest(folder), min(layers or depth, depth), smoothed=True)
 
 

@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from scoring.encoders.backends import choose_device
+from scoring.encoders.preparation import keep
 from scoring.encoders.source import EncoderSpec, find_encoder
 from scoring.rsrs.network import Network
 from scoring.rsrs.questions import Asked, Question, Questioner, Tokens
@@ -40,9 +42,14 @@ class LanguageModel:
         folder = find_encoder(spec, runtime)
         self._network = Network(folder, choose_device(runtime), runtime.cores)
         self._questioner = Questioner(folder, self._network.config, self._network.masked)
-        if not exact:
-            tokens = self._questioner.tokenise(read_sentence(_SAMPLE, (0, len(_SAMPLE)))[0])
-            self._network.quicken([each.question for each in self._questioner.ask(tokens)[2::10]])
+        if self._network.suits_eight_bits and not exact:
+            self._network.use_eight_bits(keep(f"{spec.digest[:16]}-linear", self._write_eight_bits, runtime))
+
+    def _write_eight_bits(self, folder: Path) -> None:
+        tokens = self._questioner.tokenise(read_sentence(_SAMPLE, (0, len(_SAMPLE)))[0])
+        self._network.write_eight_bits(
+            [each.question for each in self._questioner.ask(tokens)[2::10]], folder
+        )
 
     def word_losses(self, sentences: Sequence[Sentence]) -> dict[Sentence, Losses]:
         distinct, found = list(dict.fromkeys(sentences)), {}

@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 from scoring.encoders.memory import in_halves, mixed_precision
 from scoring.errors import Refusal
 from scoring.pacing import check_in
-from scoring.rsrs.eight_bit import use_eight_bits
+from scoring.rsrs.eight_bit import use_layers, write_layers
 from scoring.rsrs.questions import Question
 
 _BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
@@ -48,11 +48,17 @@ class Network:
         """From here on the model works only on the positions that were asked about."""
         return states[self._wanted.places][None]
 
-    def quicken(self, sample: Sequence[Question]) -> None:
-        """Change to eight bits where that pays, and is known to keep the losses."""
-        if self._device == "cpu" and self._known and self.config.hidden_size >= _NARROWEST_FOR_EIGHT_BITS:
-            with self._pool() as pool:  # On one thread, the rounding is the same in every process.
-                pool.submit(use_eight_bits, self._model, lambda: self._run(sample)).result()
+    @property
+    def suits_eight_bits(self) -> bool:
+        """Whether they pay, and are known to keep the losses."""
+        return self._device == "cpu" and self._known and self.config.hidden_size >= _NARROWEST_FOR_EIGHT_BITS
+
+    def write_eight_bits(self, sample: Sequence[Question], folder: Path) -> None:
+        with self._pool() as pool:  # On one thread, the rounding is the same whichever process does it.
+            pool.submit(write_layers, self._model, lambda: self._run(sample), folder).result()
+
+    def use_eight_bits(self, folder: Path) -> None:
+        use_layers(self._model, folder)
 
     def losses(self, questions: Sequence[Question]) -> dict[Question, np.ndarray]:
         """The negative log probability of each answer."""

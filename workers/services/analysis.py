@@ -31,7 +31,7 @@ def analyse(
     earlier = owner.jobs.filter(pk=job, kind=Kind.SCORE, urgent=True, total=1).first() if job else None
     answer = None
     try:
-        if earlier and _asked(earlier) == (text, name, language or "", bool(transliterated)):
+        if earlier and _asked(earlier) == ([[text]], name, language or "", bool(transliterated)):
             answer = scores.wait_for(earlier)
     finally:
         if earlier and not isinstance(answer, Job):
@@ -43,8 +43,8 @@ def analyse(
 
 
 def _asked(job: Job) -> tuple[object, ...]:
-    [text] = scores.unpack(job.chunks.get().inputs)
-    return text, job.model_name, job.language, bool(job.request.get("transliterated"))
+    texts = [scores.unpack(inputs) for inputs in job.chunks.values_list("inputs", flat=True)]
+    return texts, job.model_name, job.language, bool(job.request.get("transliterated"))
 
 
 def uploaded_text(upload: UploadedFile) -> str:
