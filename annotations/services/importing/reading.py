@@ -105,9 +105,11 @@ class Reader:
         language = self.options.language or detect_language(text)
         report.notes.append("A document, cut into sentences.")
         sentences: list[str] = []
-        line, counted = 1, 0
+        line, counted, paragraph, last_end = 1, 0, 1, 0
         for start, end in split_sentences(text, language):
             line, counted = line + text.count("\n", counted, start), start
+            paragraph += bool(sentences) and text.count("\n", last_end, start) > 1
+            last_end = end
             yield Entry(
                 next(self.positions),
                 len(self.files) - 1,
@@ -116,7 +118,7 @@ class Reader:
                 self.options.language,
                 self.options.split,
                 context=" ".join(sentences[-CONTEXT_SENTENCES:]),
-                extra={"source": PurePath(source.name).name},
+                extra={"source": PurePath(source.name).name, "paragraph": str(paragraph)},
             )
             sentences.append(text[start:end])
 

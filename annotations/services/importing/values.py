@@ -8,14 +8,11 @@ from typing import Any
 
 from annotations.models import Scale
 from scoring.errors import Refusal
-from scoring.files.cells import read_cefr, read_number
+from scoring.files.cells import read_cefr, read_number, read_truth
 from scoring.files.columns import SPLITS
 from scoring.text.language import check_language
 
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
-_TRUTHS = dict.fromkeys(
-    ["true", "yes", "y", "1", "1.0", "vrai", "oui", "истина", "да"], True
-) | dict.fromkeys(["false", "no", "n", "0", "0.0", "faux", "non", "ложь", "нет"], False)
 
 remember = lru_cache(maxsize=4096)
 
@@ -77,7 +74,7 @@ def split(cell: str) -> str:
 
 @remember
 def truth(cell: str) -> bool | None:
-    value = _TRUTHS.get(cell.strip().lower())
+    value = read_truth(cell)
     if value is None and not _is_missing(cell):
         raise Refusal(f"{cell[:40]!r} is neither true nor false. Use true, false, yes, no, 1 or 0.")
     return value
