@@ -26,6 +26,10 @@ class Campaign(models.Model):
         PAUSED = "paused"
         CLOSED = "closed"
 
+    class Order(models.TextChoices):
+        RANDOM = "random", "Random"
+        GAIN = "gain", "By expected gain"
+
     name = models.SlugField(
         max_length=100, unique=True, allow_unicode=True, help_text="Letters, digits, hyphens and underscores."
     )
@@ -35,6 +39,16 @@ class Campaign(models.Model):
     guidelines = models.TextField(blank=True, max_length=50_000, help_text="Plain text that raters see.")
     raters_per_text = models.PositiveSmallIntegerField(
         default=3, validators=[MinValueValidator(1), MaxValueValidator(100)]
+    )
+
+    order = models.CharField(
+        max_length=8,
+        choices=Order,
+        default=Order.RANDOM,
+        help_text="By expected gain, the texts from which a model would learn most come first.",
+    )
+    ordered_after = models.BigIntegerField(
+        null=True, editable=False, help_text="The newest assignment at the last ordering. Empty asks for one."
     )
 
     languages = models.JSONField(default=list, blank=True, help_text="Only texts in these languages.")
@@ -98,7 +112,7 @@ class Member(models.Model):
 
 
 class Item(models.Model):
-    """A text in a campaign's queue. Whoever rewrites `priority` also clears the members' cursors."""
+    """A text in a campaign's queue. Whoever rewrites `priority` also moves the members' cursors back."""
 
     campaign = models.ForeignKey(Campaign, on_delete=models.CASCADE, related_name="items")
     text = models.ForeignKey(Text, on_delete=models.CASCADE, related_name="items")

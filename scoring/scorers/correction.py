@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +17,7 @@ from scoring.runtime import Runtime
 from scoring.scorers import documents
 from scoring.scorers.base import Estimate, Estimator, chunked
 from scoring.scorers.features import Scaling, describe, described_once
-from scoring.scorers.pieces import Piece, bounds, sentence_pieces, whole_piece
+from scoring.scorers.pieces import Piece, bounds, percentile_of, sentence_pieces, whole_piece
 from scoring.text.reading import Reading
 from scoring.training.intervals import Margins
 from scoring.training.kernel import BLOCK, kernel, squared_norms
@@ -26,6 +25,8 @@ from scoring.weights import read_weights, write_weights
 
 GAMMA = 0.1
 """Small, so that a correction carries to texts that are unlike the rated ones, and levels off there."""
+NOISE = 0.05
+"""The usual variance of a label, where the kernel's is 1. It is the ridge's penalty."""
 NORMS = (0.9, 0.6, 0.75)
 """How much a text's encoder vector, its word features and the base's score weigh in a distance."""
 
@@ -72,6 +73,8 @@ class Corrected:
     margins: dict[str, Margins]
     """For each language that is corrected. The others get the base's answer, unchanged."""
     on_passages: bool
+    percentiles: list[float] | None
+    """Of the team's labels. The base's would not fit the corrected scores."""
 
     @property
     def scale(self) -> str:
@@ -93,7 +96,7 @@ class Corrected:
     def shifts_of(self, scored: Sequence[Scored]) -> np.ndarray:
         pieces, scores = zip(*scored, strict=True)
         features = self.scaling(*describe(pieces, self.encoder), np.array(scores)[:, None])
-        return self.shifts(features, np.array(list(map(attrgetter("language"), pieces))))
+        return self.shifts(features, np.array([piece.language for piece in pieces]))
 
     def _parts(self, reading: Reading, estimate: Estimate) -> list[Scored]:
         if estimate.score is None or reading.language not in self.margins:
@@ -109,7 +112,7 @@ class Corrected:
 
     def _corrected(self, reading: Reading, estimate: Estimate, shift_of: dict[Scored, float]) -> Estimate:
         assert estimate.score is not None
-        scored = list(zip(sentence_pieces(reading), estimate.sentences, strict=True))
+        scored = zip(sentence_pieces(reading), estimate.sentences, strict=True)
         shifts = [0 if own is None else shift_of[piece, own] for piece, own in scored]
         shift = documents.sentence_mean(reading.sentences, shifts)
         if share := self._whole_share(reading, estimate):
@@ -129,6 +132,7 @@ class Corrected:
             ],
             interval=(self._bounded(score + below), self._bounded(score + above)),
             flags=[flag for flag in estimate.flags if flag != "untrained_language"],
+            percentile=percentile_of(score, self.percentiles),
         )
 
     def _bounded(self, score: float) -> float:
@@ -152,6 +156,7 @@ class Corrected:
             "intercepts": self.shifts.intercepts,
             "margins": self.margins,
             "on_passages": self.on_passages,
+            "percentiles": self.percentiles,
         }
 
     @classmethod
@@ -166,6 +171,7 @@ class Corrected:
             shifts=Shifts(weights["support"].astype(np.float64), coefficients, manifest["intercepts"]),
             margins=manifest["margins"],
             on_passages=manifest["on_passages"],
+            percentiles=manifest["percentiles"],
         )
 
 

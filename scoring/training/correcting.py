@@ -1,7 +1,7 @@
 """Learning a correction for a base model from a few labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,10 +11,11 @@ from scipy import linalg
 from scoring.catalog import open_folder
 from scoring.encoders.cache import CachedEncoder
 from scoring.errors import Refusal
+from scoring.levels import CEFR
 from scoring.manifest import read_manifest
 from scoring.runtime import Progress, Runtime, part
 from scoring.scorers.base import Estimator, chunked
-from scoring.scorers.correction import GAMMA, NORMS, Corrected, Shifts
+from scoring.scorers.correction import GAMMA, NOISE, NORMS, Corrected, Shifts
 from scoring.scorers.embedding_svm import encoder_spec, usual_encoder
 from scoring.scorers.features import Scaling, describe, described_once
 from scoring.scorers.pieces import are_passages, bounds, whole_piece
@@ -28,7 +29,7 @@ from scoring.training.ridge import JITTER, Points, Problem, choose_centres
 from scoring.training.seen import read_seen, recall_out_of_fold, text_digests
 
 CENTRES = 2000
-PENALTIES = (0.05, 0.005, 0.3, 3, 300)
+PENALTIES = (NOISE, 0.005, 0.3, 3, 300)
 FEWEST_FOR_A_LANGUAGE = 5
 
 _RELEARNT = 0.9
@@ -123,10 +124,16 @@ def fit_correction(ground: Groundwork, options: Options, progress: Progress) -> 
     out_of_fold = out_of_fold.clip(*bounds(options.scale))
     found = fit_margins_by_language((data.labels - out_of_fold)[scored], languages)
     margins = {code: found.get(code, found[ANY_LANGUAGE]) for code in corrected}
-    if kept:
-        return replace(kept, shifts=_added(kept.shifts, shifts), margins=kept.margins | margins), out_of_fold
-    on_passages = are_passages(data.readings)
-    model = Corrected(ground.root, ground.root_folder, ground.encoder, scaling, shifts, margins, on_passages)
+    model = Corrected(
+        base=ground.root,
+        base_folder=ground.root_folder,
+        encoder=ground.encoder,
+        scaling=scaling,
+        shifts=_added(kept.shifts, shifts) if kept else shifts,
+        margins=kept.margins | margins if kept else margins,
+        on_passages=kept.on_passages if kept else are_passages(data.readings),
+        percentiles=None if options.scale == CEFR else np.percentile(data.labels, range(101)).tolist(),
+    )
     return model, out_of_fold
 
 

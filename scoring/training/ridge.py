@@ -99,7 +99,7 @@ class Problem:
     def _best(self, predictions: np.ndarray) -> int:
         losses = self.weights[:, None] * (predictions - self.targets[:, None]) ** 2
         gains = losses[:, :1] - losses
-        return int(np.argmax(gains.mean(axis=0) - gains.std(axis=0) / np.sqrt(len(gains))))
+        return int(np.argmax(gains.mean(axis=0) - 2 * gains.std(axis=0) / np.sqrt(len(gains))))
 
 
 def _solve(sums: np.ndarray, norm: np.ndarray, penalty: float) -> np.ndarray:

@@ -36,5 +36,5 @@ def recall_out_of_fold(folder: Path, digests: np.ndarray) -> np.ndarray:
     if not (folder / _FILE).exists():
         return np.full(len(digests), np.nan)
     seen = read_weights(folder / _FILE)
-    known = dict(zip(seen["digests"].tolist(), seen["out_of_fold"].tolist(), strict=True))
-    return np.array([known.get(digest, np.nan) for digest in digests.tolist()])
+    nearest = np.searchsorted(seen["digests"][:-1], digests)
+    return np.where(seen["digests"][nearest] == digests, seen["out_of_fold"][nearest], np.nan).astype(float)

@@ -110,7 +110,7 @@ def test_the_bases_own_labels_do_not_flatter_it(correct, tiny_model):
     manifest, usual = read_manifest(team.folder), read_manifest(tiny_model)
 
     assert manifest["base"]["out_of_fold"]["rmse"] == pytest.approx(usual["out_of_fold"]["rmse"], abs=0.02)
-    assert manifest["out_of_fold"]["rmse"] == pytest.approx(rmse(team, made_up_examples(240, 1)), rel=0.2)
+    assert manifest["out_of_fold"]["rmse"] > rmse(team, made_up_examples(240, seed=1))
 
 
 def test_a_base_that_learnt_the_labels_and_kept_no_record_is_refused(correct, base_copy):
@@ -198,3 +198,20 @@ def test_a_label_with_little_weight_counts_for_little(correct):
 def test_what_cannot_work_is_refused_with_the_reason(correct, given, message):
     with pytest.raises(Refusal, match=message):
         correct(**{"examples": rated(20, seed=1), **given})
+
+
+def test_on_the_ease_scale_the_percentile_is_among_the_teams_labels(correct, tiny_encoder, tmp_path):
+    def on_ease(examples, shift):
+        return [replace(each, label=shift - each.label) for each in examples]
+
+    train_model(
+        "embedding-svm",
+        on_ease(made_up_examples(60), 0),
+        tmp_path,
+        Options("ease", str(tiny_encoder)),
+        RUNTIME,
+    )
+    team, new = correct(on_ease(rated(40, seed=1), 20), tmp_path, scale="ease"), on_ease(rated(4, seed=2), 20)
+
+    assert rmse(team, new) < 0.7
+    assert team.score([new[-1].text], ["en"])[0]["percentile"] < 30

@@ -4,6 +4,7 @@ import logging
 
 from workers.runners.execute import surviving_outages
 from workers.services import lifecycle
+from workers.services.ordering import queue_orderings
 from workers.services.schedules import run_schedules
 
 logger = logging.getLogger(__name__)
@@ -11,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 def tick() -> None:
     """Any number of processes may call it. A fault in one duty stops neither the others nor the service."""
-    for duty in (lifecycle.tick, run_schedules):
+    for duty in (lifecycle.tick, run_schedules, queue_orderings):
         try:
             with surviving_outages():
                 duty()

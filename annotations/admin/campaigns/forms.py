@@ -37,7 +37,15 @@ class SettingsForm(forms.ModelForm):
             "gold_percent": "Hidden gold (%)",
             "qualification_size": "Qualification round",
             "lease_minutes": "Lease (minutes)",
+            "order": "Order of texts",
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["order"].required = False
+
+    def clean_order(self) -> str:
+        return self.cleaned_data["order"] or self.instance.order
 
 
 class CampaignForm(SettingsForm):

@@ -40,6 +40,7 @@ class Scope:
             "overview": "Agreement",
             "raters": "Severity",
             "disputes": "Adjudication",
+            "doubts": "Doubts",
             "labels": "Labels",
         }
         if self.campaign:
@@ -49,9 +50,9 @@ class Scope:
                 titles["raters"] = "Exclusions"
                 del titles["disputes"]
         prefix = "campaign" if self.campaign else "agreement"
-        return [
-            (key, title, reverse(f"admin:{prefix}_{key}", args=[self.name])) for key, title in titles.items()
-        ]
+        # Doubts shows predictions, so `workers` serves it, outside the admin's namespace.
+        routes = {key: f"admin:{prefix}_{key}" for key in titles} | {"doubts": f"{prefix}_doubts"}
+        return [(key, title, reverse(routes[key], args=[self.name])) for key, title in titles.items()]
 
 
 def in_campaign(view: View) -> View:

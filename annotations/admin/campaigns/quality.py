@@ -66,11 +66,8 @@ def disputes(request: HttpRequest, scope: Scope) -> HttpResponse:
     if decision := chosen(request, "withdraw", standing):
         decisions.withdraw_adjudication(decision)
         return done(request, f"The label of text {decision.text_id} is the mean of its ratings again.")
-    form = AdjudicationForm(sent(request, "settle"))
-    if decision := carry_out(form, partial(decisions.adjudicate, by=user_of(request))):
-        return done(request, f"Text {decision.text_id} is settled as {decision.get_level_display()}.")
-    for field, errors in form.errors.items():
-        messages.error(request, " ".join([f"{field}:"] * (field in form.fields) + list(map(str, errors))))
+    if settled := settle(request):
+        return settled
     if "settled" in request.GET:
         page = one_page(request, standing.select_related("text", "by").order_by("-pk"))
         return show_tab(request, scope, "disputes", "settled", page=page)
@@ -79,6 +76,16 @@ def disputes(request: HttpRequest, scope: Scope) -> HttpResponse:
     page = one_page(request, list(queue), 20)
     texts = with_votes(Text.objects.filter(pk__in=list(page)).order_by("pk"))
     return show_tab(request, scope, "disputes", page=page, texts=texts, settled=standing.count())
+
+
+def settle(request: HttpRequest) -> HttpResponse | None:
+    """The answer, if the request has settled a text."""
+    form = AdjudicationForm(sent(request, "settle"))
+    if decision := carry_out(form, partial(decisions.adjudicate, by=user_of(request))):
+        return done(request, f"Text {decision.text_id} is settled as {decision.get_level_display()}.")
+    for field, errors in form.errors.items():
+        messages.error(request, " ".join([f"{field}:"] * (field in form.fields) + list(map(str, errors))))
+    return None
 
 
 def labels(request: HttpRequest, scope: Scope) -> HttpResponse:

@@ -9,6 +9,7 @@ from django.db.models import F
 from annotations.models import Assignment, Campaign, Comparison, Domain, Item, Mode, Rating, Scale, User
 from annotations.services.campaigns.members import add_member, check_languages
 from annotations.services.campaigns.places import end_leases, lock
+from annotations.services.campaigns.priorities import put_first
 from annotations.services.campaigns.texts import add_texts
 from annotations.services.estimates import refresh_ease
 from scoring.errors import Refusal
@@ -16,6 +17,7 @@ from scoring.errors import Refusal
 CHANGEABLE = (
     "guidelines",
     "raters_per_text",
+    "order",
     "gold_percent",
     "qualification_size",
     "pass_mark",
@@ -70,9 +72,13 @@ def change_campaign(campaign: Campaign, **changes: Any) -> Campaign:
             _add_places(stored, more)
         if changes.get("state") == Campaign.State.CLOSED:
             end_leases(Assignment.objects.filter(member__campaign=stored))
+        if reordered := changes.get("order", stored.order) != stored.order:
+            changes["ordered_after"] = None
         for name, value in changes.items():
             setattr(stored, name, value)
         stored.save(update_fields=list(changes))
+        if reordered:
+            put_first(stored, [])
     if "state" in changes and stored.mode == Mode.COMPARE:
         refresh_ease(stored.dataset)
     return stored

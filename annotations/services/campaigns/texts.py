@@ -25,6 +25,7 @@ def matching_texts(campaign: Campaign) -> QuerySet[Text]:
 def add_texts(campaign: Campaign) -> int:
     """Queue the matching texts that the campaign lacks, and follow any corrected language."""
     lock(pk=campaign.dataset_id)
+    Campaign.objects.filter(pk=campaign.pk).update(ordered_after=None)
     own_text = Text.objects.filter(pk=OuterRef("text"))
     campaign.items.exclude(Exists(own_text.filter(language=OuterRef("language")))).update(
         language=Subquery(own_text.values("language"))

@@ -44,7 +44,7 @@ class CampaignSerializer(StrictSerializer, serializers.ModelSerializer):
 
     class Meta:
         model = Campaign
-        exclude = ["id"]
+        exclude = ["id", "ordered_after"]
 
     def to_representation(self, campaign: Campaign) -> dict[str, Any]:
         raters = [member.rater.username for member in campaign.members.all()]

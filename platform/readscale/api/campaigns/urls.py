@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from readscale.api.campaigns import campaigns, members, quality, rating, records
+from readscale.api.campaigns import campaigns, doubts, members, quality, rating, records
 
 router = SimpleRouter()
 router.register("campaigns", campaigns.CampaignViewSet)
@@ -20,6 +20,7 @@ urlpatterns = [
     path("assignments/<int:id>/undo/", rating.UndoView.as_view(), name="assignment-undo"),
     path("datasets/<str:name>/agreement/", quality.AgreementView.as_view(), name="dataset-agreement"),
     path("datasets/<str:name>/disputes/", quality.DisputesView.as_view(), name="dataset-disputes"),
+    path("datasets/<str:name>/doubts/", doubts.DoubtsView.as_view(), name="dataset-doubts"),
     path("datasets/<str:name>/labels/", quality.LabelsView.as_view(), name="dataset-labels"),
     *router.urls,
 ]
