@@ -117,6 +117,7 @@ def encoder_spec(options: Options, usual: EncoderSpec = ENCODER) -> EncoderSpec:
 
 
 def usual_encoder(folder: Path | None) -> EncoderSpec:
-    """The encoder that costs least beside this model: its own, if it is of this kind."""
+    """The encoder that costs least beside this model: its own or a member's, if that is of this kind."""
     manifest = read_manifest(folder) if folder else {}
-    return EncoderSpec(**manifest["encoder"]) if manifest.get("kind") == CORRECTING else ENCODER
+    own = [each for each in manifest.get("members", [manifest]) if each.get("kind") == CORRECTING]
+    return EncoderSpec(**own[0]["encoder"]) if own else ENCODER

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
 
 from annotations.models import Campaign, Place, Split
 from annotations.services.campaigns.priorities import put_first, untouched_items
@@ -31,11 +30,9 @@ def run(job: Job) -> None:
     for language, share in zip(languages, pairwise(np.linspace(0, 1, len(languages) + 1)), strict=True):
         chosen = _choose(campaign, language, encoder, part(progress, *share))
         turns += [(turn + random.random(), pk) for turn, pk in enumerate(chosen)]
-    with transaction.atomic():
-        lifecycle.conclude(
-            job, {"summary": f"Chose the next {len(turns):,} texts of the campaign {campaign}."}
-        )
-        put_first(campaign, [pk for _, pk in sorted(turns)])
+    lifecycle.advance(job, 1)  # It stops a cancelled job. Writing the order twice would do no harm.
+    put_first(campaign, [pk for _, pk in sorted(turns)])
+    lifecycle.conclude(job, {"summary": f"Chose the next {len(turns):,} texts of the campaign {campaign}."})
 
 
 def _choose(campaign: Campaign, language: str, encoder: CachedEncoder, progress: Progress) -> list[int]:

@@ -19,9 +19,15 @@ def untouched_items(campaign: Campaign) -> QuerySet[Item]:
     return _open_items(campaign).filter(free_places=campaign.raters_per_text)
 
 
-@transaction.atomic
 def put_first(campaign: Campaign, item_ids: Sequence[int]) -> None:
     """Deal these next, in this order. Earlier choices that nobody has begun go back among the others."""
+    # This reads the whole queue, so it comes before the lock that raters would wait for.
+    reached = _begun_at_random(campaign).aggregate(lowest=Min("priority", default=1))["lowest"]
+    _rewrite(campaign, item_ids, reached)
+
+
+@transaction.atomic
+def _rewrite(campaign: Campaign, item_ids: Sequence[int], reached: float) -> None:
     lock(pk=campaign.dataset_id)
     campaign = Campaign.objects.get(pk=campaign.pk)
     untouched_items(campaign).filter(priority__gt=1).update(priority=Random())
@@ -31,7 +37,7 @@ def put_first(campaign: Campaign, item_ids: Sequence[int]) -> None:
     chosen_before = _open_items(campaign).filter(priority__gt=1)
     last = round(1 / (chosen_before.aggregate(lowest=Min("priority", default=2))["lowest"] - 1))
     top, bottom = _priority(last + 1), _priority(last + 2)
-    begun = _open_items(campaign).filter(free_places__lt=campaign.raters_per_text, priority__range=(0, 1))
+    begun = _begun_at_random(campaign, reached)
     begun.update(priority=bottom + F("priority") * (top - bottom))
     waiting = set(untouched_items(campaign).filter(pk__in=item_ids).values_list("pk", flat=True))
     numbered = enumerate([pk for pk in item_ids if pk in waiting], last + 3)
@@ -44,6 +50,10 @@ def put_first(campaign: Campaign, item_ids: Sequence[int]) -> None:
 
 def _open_items(campaign: Campaign) -> QuerySet[Item]:
     return campaign.items.filter(free_places__gt=0, gold__isnull=True)
+
+
+def _begun_at_random(campaign: Campaign, lowest: float = 0) -> QuerySet[Item]:
+    return _open_items(campaign).filter(free_places__lt=campaign.raters_per_text, priority__range=(lowest, 1))
 
 
 def _priority(number: int) -> float:

@@ -77,8 +77,8 @@ def change_campaign(campaign: Campaign, **changes: Any) -> Campaign:
         for name, value in changes.items():
             setattr(stored, name, value)
         stored.save(update_fields=list(changes))
-        if reordered:
-            put_first(stored, [])
+    if reordered:
+        put_first(stored, [])
     if "state" in changes and stored.mode == Mode.COMPARE:
         refresh_ease(stored.dataset)
     return stored
