@@ -44,8 +44,8 @@ class Evidence:
     languages: np.ndarray
     groups: np.ndarray
     """Texts of one group are not independent."""
-    new: np.ndarray
-    """Whether its label is new or changed since the rival was trained."""
+    batches: np.ndarray
+    """0 for a label that the rival was given. Later ones that arrived together share a higher number."""
 
 
 def judge(evidence: Evidence, rival: str) -> Verdict:
@@ -81,15 +81,18 @@ def _compare(evidence: Evidence, chosen: np.ndarray) -> Comparison:
 def _to_labels(evidence: Evidence) -> str | None:
     """On labels that are noise, a model that has learnt to say their mean has the lower RMSE."""
     doubt = "Check that labels and texts belong together, and that the raters agree."
-    if (everywhere := _correlation(evidence, np.ones_like(evidence.new))).chance:
+    if (everywhere := _correlation(evidence, np.ones(len(evidence.labels), bool))).chance:
         return f"Its scores follow the labels no more than chance could (r {everywhere.r:.2f}). {doubt}"
-    if min(evidence.new.sum(), (~evidence.new).sum()) < FEWEST_TEXTS:
-        return None
-    new, old = _correlation(evidence, evidence.new), _correlation(evidence, ~evidence.new)
-    if new.chance and old.z - new.z > _BEYOND_CHANCE * math.hypot(old.error, new.error):
-        return (
-            f"Its scores follow the old labels (r {old.r:.2f}) but not the new ones (r {new.r:.2f}). {doubt}"
-        )
+    later = evidence.batches > 0
+    for batch in (later, *(evidence.batches == number for number in np.unique(evidence.batches[later]))):
+        if min(batch.sum(), (~batch).sum()) < FEWEST_TEXTS:
+            continue
+        new, rest = _correlation(evidence, batch), _correlation(evidence, ~batch)
+        if new.chance and rest.z - new.z > _BEYOND_CHANCE * math.hypot(rest.error, new.error):
+            return (
+                f"Its scores do not follow {batch.sum():,} of the new labels (r {new.r:.2f}) as they do the "
+                f"others (r {rest.r:.2f}). {doubt}"
+            )
     return None
 
 

@@ -49,7 +49,7 @@ def place_texts(entrants: Sequence[Entrant]) -> dict[int, Place]:
     for each in entrants:
         if each.place:
             turns[_pile(each)] = max(turns.get(_pile(each), 0), each.place.turn + 1)
-    places = {}
+    places: dict[int, Place] = {}
     groups = sorted(_groups(entrants), key=lambda group: (_pile(group[0]), _lot(group[0].text)))
     for dealt, group in enumerate(groups):
         place = next((each.place for each in group if each.place), None)

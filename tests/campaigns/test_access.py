@@ -11,6 +11,7 @@ from django.urls import get_resolver
 from annotations.models import Role
 from annotations.services.campaigns.dealing import next_assignment
 from annotations.services.tokens import issue_token
+from workers.services.versions import make_default
 
 ADMINS = {"admin"}
 RATERS = {"admin", "annotator"}
@@ -131,8 +132,8 @@ def outcome(client, method, address, headers):
 
 
 @pytest.mark.parametrize("role", sorted(EVERYONE))
-def test_every_route_lets_in_only_its_roles(role, client, credentials, monkeypatch):
-    monkeypatch.setattr("readscale.health.open_scorer", lambda name: None)
+def test_every_route_lets_in_only_its_roles(role, client, credentials):
+    make_default("length")  # It needs no download.
     wrong = []
     for route, view in walk(get_resolver().url_patterns):
         shape, headers = shape_of(route), credentials[role][route.startswith("/api/")]

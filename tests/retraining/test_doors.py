@@ -36,11 +36,14 @@ def test_all_three_queue_the_same_job(api, admin_client, cli, add_labels, tiny_e
     assert api.get(answer["Location"]).data["outcome"]["live"]
 
 
-def test_a_kind_in_units_of_its_own_can_be_trained_again(dataset, publish):
+def test_a_kind_in_units_of_its_own_has_its_pages_and_can_be_trained_again(admin_client, dataset, publish):
     version = publish("losses")
     version.manifest["kind"] = version.model.scale = "rsrs"
+    version.manifest["out_of_fold"] = None
     version.save(), version.model.save()
 
+    for page in (f"modelversion/{version.pk}", f"trainedmodel/{version.model_id}"):
+        assert "losses@1" in admin_client.get(f"/admin/workers/{page}/change/").text
     assert training.settle("losses", dataset, Recipe("rsrs")).base == "none"
     with pytest.raises(Refusal, match="on the rsrs scale"):
         training.settle("losses", dataset, Recipe("finetune"))

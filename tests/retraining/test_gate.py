@@ -47,6 +47,18 @@ def test_shuffled_labels_keep_the_old_version(request, dataset, add_labels, trai
     assert "labels and texts belong together" in candidate.gate["reason"]
 
 
+def test_a_shuffled_batch_is_not_hidden_by_the_good_labels_around_it(add_labels, train, publish, correction):
+    first = publish("ours")
+    add_labels(60)
+    train(correction)
+    versions.make_live(first)
+    add_labels(60, shuffled=True)
+    train(correction)
+    add_labels(30)
+
+    assert "do not follow 60 of the new labels" in train(correction).gate["reason"]
+
+
 def test_a_val_split_is_held_out_and_the_test_split_plays_no_part(dataset, add_labels, train, correction):
     add_labels(48, shift=1, split="train")
     unseen = add_labels(36, shift=1, split="val") + add_labels(36, split="test")

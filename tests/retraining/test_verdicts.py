@@ -65,4 +65,4 @@ def test_so_does_a_model_that_only_shuffled_new_labels_have_flattened():
     found = verdict(3.5 + (LABELS - 3.5) / 2, LABELS, labels=labels, new=new)
 
     assert found["overall"]["interval"][1] < 0
-    assert "but not the new ones" in found["reason"]
+    assert "do not follow 200 of the new labels" in found["reason"]

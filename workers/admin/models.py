@@ -126,7 +126,8 @@ def _act(request: HttpRequest) -> None:
 
 def _quality_plot(shown: list[ModelVersion]) -> str | None:
     """Each version's RMSE at the gate beside its rival's. Where it had none, its RMSE out of fold."""
-    own, rivals = {}, {}
+    own: dict[float, plots.Mark] = {}
+    rivals: dict[float, plots.Mark] = {}
     for version in shown:
         if compared := (version.gate or {}).get("overall"):
             own[version.number] = plots.Mark(compared["candidate"])

@@ -20,7 +20,8 @@ class KindOptionsForm(forms.Form):
     kind = forms.ChoiceField(choices=[(name, name) for name in KINDS], initial=next(iter(KINDS)))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self.fields |= {name: _field(name, setting) for name, setting in SHARED.items()}
         for kind in KINDS:
             self.fields |= {f"{kind}-{name}": _field(name, each) for name, each in settings_of(kind).items()}

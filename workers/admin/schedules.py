@@ -20,7 +20,7 @@ class ScheduleForm(RecipeForm):
         super().__init__(*args, **kwargs)
         self.fields |= fields_for_model(Schedule, _TIMING, labels={"every_minutes": "Interval in minutes"})
         for name in _TIMING:
-            self.fields[name].validators += Schedule._meta.get_field(name).validators
+            self.fields[name].validators += getattr(Schedule, name).field.validators
         self.order_fields(["name", "dataset", *_TIMING])
 
 

@@ -40,13 +40,13 @@ def run(job: Job, shown: Progress = ignore_progress) -> None:
 
     recipe = Recipe(**job.request)
     snapshot = Snapshot.objects.filter(job=job).first() or _freeze(job, recipe)
-    labelled, scale = snapshots.unpacked(snapshot), snapshot.dataset.scale
+    labelled, dataset = snapshots.unpacked(snapshot), snapshot.dataset
     with _scratch(job) as folder, watched(lifecycle.watcher(job)):
         trained = train_model(
             recipe.kind,
             labelled.chosen(labelled.fitted(snapshot.holds_val)),
             folder,
-            Options(scale=scale, **recipe.options),
+            Options(scale=dataset.scale, **recipe.options),
             settings.READSCALE_RUNTIME,
             documents=labelled.documents,
             base=training.find_base(recipe.base),
@@ -58,7 +58,7 @@ def run(job: Job, shown: Progress = ignore_progress) -> None:
         candidate = Contender(job.model_name, trained.manifest["scale"], folder, opener)
         rival = next(iter(_rivals(job, recipe)), None)
         verdict = (
-            gate.compare(candidate, rival, labelled, scale, part(progress, _FITTING, 1)) if rival else None
+            gate.compare(candidate, rival, labelled, dataset, part(progress, _FITTING, 1)) if rival else None
         )
         _publish(job, folder, snapshot, training_record(recipe, snapshot, labelled, trained), verdict)
     shown(1)

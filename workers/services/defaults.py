@@ -47,7 +47,7 @@ def challenge(version: ModelVersion, progress: Progress) -> Verdict:
     if version.dataset is None:
         return Verdict(rival=rival.name, passed=False, reason="Its dataset was deleted.")
     labelled = snapshots.gather(version.dataset, Options().folds)
-    return gate.compare(candidate, rival, labelled, version.dataset.scale, progress)
+    return gate.compare(candidate, rival, labelled, version.dataset, progress)
 
 
 @transaction.atomic

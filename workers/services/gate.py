@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from annotations.models import Split
+from annotations.models import Dataset, Split
 from scoring import catalog
 from scoring.encoders.cache import stored_texts
 from scoring.errors import Refusal
@@ -26,6 +26,7 @@ FEWEST_HELD = 150
 """Of a dataset without a val split of its own. With fewer, every label is needed to train and to compare."""
 MOST_COMPARED = 5000
 _KNOWS_A_LANGUAGE = 50
+_RECALLED_SNAPSHOTS = 20
 
 
 @dataclass(frozen=True)
@@ -68,22 +69,21 @@ def held_out(labelled: Labelled, models: Sequence[Contender]) -> np.ndarray | No
 
 
 def compare(
-    candidate: Contender, rival: Contender, labelled: Labelled, scale: str, progress: Progress
+    candidate: Contender, rival: Contender, labelled: Labelled, dataset: Dataset, progress: Progress
 ) -> Verdict:
-    """`scale` is that of the labels."""
     chosen, method = held_out(labelled, [candidate, rival]), "held-out texts"
     if chosen is None:
         chosen, method = _for_cross_validation(labelled), "cross-validation"
     try:
         verdict = judge(
-            _evidence(candidate, rival, labelled, _sample(labelled, chosen), scale, progress), rival.name
+            _evidence(candidate, rival, labelled, _sample(labelled, chosen), dataset, progress), rival.name
         )
         known = {code for code, count in rival.languages.items() if count >= _KNOWS_A_LANGUAGE}
     except Refusal as refusal:
         return Verdict(
             rival=rival.name, passed=False, reason=f"It cannot be compared with {rival.name}. {refusal}"
         )
-    if verdict["passed"] and (lost := sorted(known - set(candidate.languages))):
+    if verdict["passed"] and candidate.languages and (lost := sorted(known - set(candidate.languages))):
         verdict["passed"] = False
         verdict["reason"] += f" But it has learnt no {', '.join(lost)}, and {rival.name} has."
     if rival.seen is None:
@@ -113,7 +113,7 @@ def _evidence(
     rival: Contender,
     labelled: Labelled,
     positions: np.ndarray,
-    scale: str,
+    dataset: Dataset,
     progress: Progress,
 ) -> Evidence:
     scores = [
@@ -123,17 +123,16 @@ def _evidence(
     both = np.isfinite(scores).all(axis=0)
     rows = labelled.rows[positions[both]]
     ours, theirs = (
-        own[both] if model.scale == scale else _rescaled(own[both], rows["label"])
+        own[both] if model.scale == dataset.scale else _rescaled(own[both], rows["label"])
         for model, own in zip((candidate, rival), scores, strict=True)
     )
-    before = snapshots.rows_of(rival.version)
     return Evidence(
         labels=rows["label"],
         candidate=ours,
         rival=theirs,
         languages=np.array([labelled.examples[position].language for position in positions[both]]),
         groups=rows["group"],
-        new=~snapshots.unchanged(rows["digest"].tolist(), rows["label"].tolist(), before, "digest"),
+        batches=_batches(rows, rival.version, dataset),
     )
 
 
@@ -154,6 +153,15 @@ def _honest_scores(
         )
         scores[unseen] = np.array([result["score"] for result in results], float)
     return scores
+
+
+def _batches(rows: np.ndarray, rival: ModelVersion | None, dataset: Dataset) -> np.ndarray:
+    """For each label, the first of the rival's snapshot, the dataset's later ones and today that had it."""
+    later = dataset.versions.filter(pk__gt=rival.pk if rival else 0).only("pk").order_by("-pk")
+    earlier = [rival, *reversed(later[:_RECALLED_SNAPSHOTS])]
+    digests, labels = rows["digest"].tolist(), rows["label"].tolist()
+    had = [snapshots.unchanged(digests, labels, snapshots.rows_of(each), "digest") for each in earlier]
+    return np.argmax([*had, np.ones(len(rows), bool)], axis=0)
 
 
 def _rescaled(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -50,7 +50,7 @@ def gather(dataset: Dataset, folds: int) -> Labelled:
     splits = [given[pk].split or places[pk].split for pk in ids]
     tested = text_digests(dataset.texts.filter(split=Split.TEST).values_list("content", flat=True)).tolist()
     # A dataset's own splits may hold one text twice, and an edit may turn a placed text into a duplicate.
-    split_of = {}
+    split_of: dict[int, str] = {}
     for name in Split:
         split_of |= {
             digest: name.value for digest, split in zip(digests, splits, strict=True) if split == name
@@ -103,7 +103,7 @@ def rows_of(version: ModelVersion | None) -> np.ndarray:
     return np.frombuffer(stored or b"", ROW)
 
 
-def unchanged(keys: Sequence[int], labels: Sequence[float], before: np.ndarray, key: str) -> np.ndarray:
+def unchanged(keys: Sequence[int], labels: Sequence[Any], before: np.ndarray, key: str) -> np.ndarray:
     """For each label, whether the rows `before` have it under the same `key`."""
     known = dict(zip(before[key].tolist(), before["label"].tolist(), strict=True))
     return np.abs(np.array([known.get(each, np.nan) for each in keys]) - labels) < _LEAST_CHANGE
