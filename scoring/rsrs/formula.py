@@ -8,11 +8,11 @@ import numpy as np
 from scoring.rsrs.settings import MOST_PENALTY
 
 
-def ranked_score(losses: np.ndarray, unknown: np.ndarray | None = None) -> float:
+def ranked_score(losses: np.ndarray, unknown: np.ndarray) -> float:
     """The mean loss, each weighted by the root of its rank, or by its rank where it is `unknown`."""
     rising = np.argsort(losses, kind="stable")
     ranks = np.arange(1, len(losses) + 1)
-    weights = np.sqrt(ranks) if unknown is None else np.where(unknown[rising], ranks, np.sqrt(ranks))
+    weights = np.where(unknown[rising], ranks, np.sqrt(ranks))
     return float(np.mean(weights * losses[rising]))
 
 

@@ -52,7 +52,8 @@ class LanguageModel:
         )
 
     def word_losses(self, sentences: Sequence[Sentence]) -> dict[Sentence, Losses]:
-        distinct, found = list(dict.fromkeys(sentences)), {}
+        distinct = list(dict.fromkeys(sentences))
+        found: dict[Sentence, Losses] = {}
         for start in range(0, len(distinct), _SENTENCES_AT_ONCE):
             tokens = {each: self._questioner.tokenise(each) for each in distinct[start:][:_SENTENCES_AT_ONCE]}
             asked = {each: self._questioner.ask(tokens[each]) for each in tokens}

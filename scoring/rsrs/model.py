@@ -1,5 +1,6 @@
 """The kind `rsrs`: a text is as hard as a language model finds its words unlikely."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
@@ -17,12 +18,13 @@ from scoring.manifest import read_manifest
 from scoring.results import WordLoss
 from scoring.rsrs.calibration import Calibration
 from scoring.rsrs.formula import RankedText, fit_penalty, ranked_score
-from scoring.rsrs.losses import LanguageModel, open_language_model
-from scoring.rsrs.sentences import read_sentence
+from scoring.rsrs.losses import LanguageModel, Losses, open_language_model
+from scoring.rsrs.sentences import Sentence, read_sentence
 from scoring.rsrs.settings import Settings
 from scoring.runtime import Progress, Runtime
 from scoring.scorers.base import Estimate
 from scoring.text.reading import Reading
+from scoring.text.sentences import Span
 from scoring.text.words import mostly_unknown
 from scoring.training.examples import TrainingSet
 from scoring.training.intervals import ANY_LANGUAGE
@@ -61,7 +63,7 @@ class Rsrs:
             raise Refusal(f"Calibration needs CEFR labels, and these are on the {options.scale} scale.")
         model = cls(_choose_encoders(options.encoder), runtime, settings.exact, settings.weigh_unknown)
         if options.encoder:
-            model.language_model(ANY_LANGUAGE)  # An unusable one is refused now, and not at its first text.
+            model._language_model(ANY_LANGUAGE)  # An unusable one is refused now, and not at its first text.
         for_penalty = _penalty_texts(data, options.seed) if settings.penalty is None else {}
         everything = np.full(len(data.labels), settings.calibrate)
         for_lines = list(chain.from_iterable(_samples(data, everything, options.seed).values()))
@@ -94,7 +96,7 @@ class Rsrs:
             progress(len(ranked) / len(chosen))
         return dict(zip(chosen, ranked, strict=True))
 
-    def language_model(self, language: str) -> LanguageModel:
+    def _language_model(self, language: str) -> LanguageModel:
         spec = self.encoders.get(language, self.encoders[ANY_LANGUAGE])
         return open_language_model(spec, self.runtime, self.exact)
 
@@ -103,32 +105,27 @@ class Rsrs:
         return [self._estimate(reading, *each) for reading, each in zip(readings, ranked, strict=True)]
 
     def _rank(self, readings: Sequence[Reading]) -> list[tuple[RankedText, list[WordLoss]]]:
-        ranked = {}
-        for language in {reading.language for reading in readings}:
-            texts = {
-                at: [read_sentence(reading.text, span) for span in reading.spans]
-                for at, reading in enumerate(readings)
-                if reading.language == language
-            }
-            losses_of = self.language_model(language).word_losses(
-                [each for each, _ in chain(*texts.values())]
-            )
-            for at, sentences in texts.items():
-                found = [losses_of[sentence] for sentence, _ in sentences]
-                scores = [
-                    ranked_score(losses, unknown if self.weigh_unknown else None) for losses, unknown in found
-                ]
-                counts = [len(spans) for _, spans in sentences]
-                words: list[WordLoss] = [
-                    {"start": start, "end": end, "loss": loss}
-                    for (_, spans), (losses, _) in zip(sentences, found, strict=True)
-                    for (start, end), loss in zip(spans, losses.tolist(), strict=True)
-                ]
-                ranked[at] = (
-                    RankedText(np.array(scores), np.array(counts), readings[at].transliterated),
-                    words,
-                )
-        return [ranked[at] for at in range(len(readings))]
+        texts = [[read_sentence(reading.text, span) for span in reading.spans] for reading in readings]
+        by_language: dict[str, list[Sentence]] = defaultdict(list)
+        for reading, text in zip(readings, texts, strict=True):
+            by_language[reading.language] += [sentence for sentence, _ in text]
+        losses = {code: self._language_model(code).word_losses(own) for code, own in by_language.items()}
+        return [
+            self._rank_text(reading, [(losses[reading.language][each], spans) for each, spans in text])
+            for reading, text in zip(readings, texts, strict=True)
+        ]
+
+    def _rank_text(
+        self, reading: Reading, sentences: list[tuple[Losses, list[Span]]]
+    ) -> tuple[RankedText, list[WordLoss]]:
+        scores = [ranked_score(each.losses, each.unknown & self.weigh_unknown) for each, _ in sentences]
+        counts = [len(spans) for _, spans in sentences]
+        words: list[WordLoss] = [
+            {"start": start, "end": end, "loss": loss}
+            for each, spans in sentences
+            for (start, end), loss in zip(spans, each.losses.tolist(), strict=True)
+        ]
+        return RankedText(np.array(scores), np.array(counts), reading.transliterated), words
 
     def _penalised(self, reading: Reading, text: RankedText) -> np.ndarray:
         return text.penalised(self.penalties.get(reading.language, self.penalties[ANY_LANGUAGE]))

@@ -17,7 +17,8 @@ def read_sentence(text: str, span: Span) -> tuple[Sentence, list[Span]]:
     """The sentence at `span`, and where each of its words stands in `text`."""
     given = _whole_words(text, span)
     shouted = text[slice(*span)].isupper()
-    plain, words, done = "", [], span[0]
+    plain, done = "", span[0]
+    words: list[Span] = []
     for start, end in given:
         plain += _tidy_gap(text[done:start])
         word = tidy(text[start:end])

@@ -15,7 +15,7 @@ SENTENCE = "The dog is big."
 def test_the_formula_on_numbers_worked_by_hand():
     losses = np.array([9.0, 1.0, 2.0, 4.0])
 
-    assert ranked_score(losses) == pytest.approx((1 + 2.8284 + 6.9282 + 18) / 4, abs=1e-4)
+    assert ranked_score(losses, losses < 0) == pytest.approx((1 + 2.8284 + 6.9282 + 18) / 4, abs=1e-4)
     assert ranked_score(losses, losses == 9) == pytest.approx((1 + 2.8284 + 6.9282 + 36) / 4, abs=1e-4)
 
 
