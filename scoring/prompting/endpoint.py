@@ -82,7 +82,12 @@ class Endpoint:
         return level_in(reply)
 
     def _reply(self, messages: Messages) -> str:
-        body = {"model": self._model, "messages": messages, "temperature": 0, "max_tokens": _REPLY_TOKENS}
+        body: Any = {
+            "model": self._model,
+            "messages": messages,
+            "temperature": 0,
+            "max_tokens": _REPLY_TOKENS,
+        }
         try:
             response = self._session.post(
                 self._url, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False

@@ -27,7 +27,6 @@ from scoring.training.intervals import ANY_LANGUAGE
 from scoring.training.options import Options
 
 DEFAULT_ENCODER = "HuggingFaceTB/SmolLM2-360M-Instruct"
-_ALL_LAYERS = 1000
 _FILE = "prompts.json"
 _TRIALS_AT_ONCE = 16
 
@@ -93,7 +92,7 @@ class PromptHead:
         )
         levels = np.empty(len(pieces))
         for code in np.unique(codes):
-            own = np.flatnonzero(codes == code)
+            own = np.flatnonzero(codes == code).tolist()
             levels[own] = self.model.levels(self.prompts[code], [_shown(pieces[index]) for index in own])
         return np.polyval(self.line, levels)
 
@@ -115,7 +114,9 @@ class PromptHead:
             raise Refusal(
                 f"The prompts in {folder} cannot be read ({error}). Restore or retrain it."
             ) from None
-        source = {key: manifest[key] for key in ("encoder", "endpoint_model") if key in manifest}
+        source: dict[str, Any] = {
+            key: manifest[key] for key in ("encoder", "endpoint_model") if key in manifest
+        }
         return cls(
             source, _open(source, runtime), Settings(**manifest["settings"]), prompts, manifest["line"]
         )
@@ -126,6 +127,12 @@ class Prompt(PieceModel):
     scores_passage_sentences = False
     needs_torch = True
     """An endpoint needs none, but is as slow, and so stays out of the web process too."""
+
+    def calibrated(self, readings: Sequence[Reading], labels: np.ndarray, progress: Progress) -> Self:
+        model = super().calibrated(readings, labels, progress)
+        if model.stretch and not math.isfinite(model.stretch.slope):
+            raise Refusal("The language model's levels do not fit these documents. Train without them.")
+        return model
 
     def _estimate(self, reading: Reading, score_of: dict[Piece, float]) -> Estimate:
         """A piece that got no level counts as the mean of the text's others."""
@@ -147,7 +154,7 @@ def _shown(piece: Piece) -> str:
 
 def _source(options: Options, settings: Settings) -> dict[str, Any]:
     if not settings.endpoint:
-        return {"encoder": asdict(pin_encoder(options.encoder or DEFAULT_ENCODER, _ALL_LAYERS))}
+        return {"encoder": asdict(pin_encoder(options.encoder or DEFAULT_ENCODER, None))}
     if not options.encoder:
         raise Refusal("Name the endpoint's model as the encoder.")
     return {"endpoint_model": options.encoder}

@@ -3,7 +3,6 @@ import time
 from dataclasses import replace
 
 import pytest
-from django.conf import settings
 
 from scoring.catalog import open_folder
 from scoring.errors import Refusal
@@ -11,6 +10,7 @@ from scoring.prompting import endpoint as client
 from scoring.runtime import Runtime
 from tests.prompting.parts import KEY, true_level
 from tests.tiny import made_up_examples
+from workers.services import versions
 
 EASY, HARD = made_up_examples(6, seed=9)[0].text, made_up_examples(6, seed=9)[5].text
 
@@ -62,7 +62,7 @@ def test_a_copied_version_knows_no_address_or_key(endpoint, scorer):
     assert KEY.encode() not in stored
     assert b"127.0.0.1" not in stored
     with pytest.raises(Refusal, match="READSCALE_PROMPT_URL"):
-        open_folder(scorer.folder, replace(settings.READSCALE_RUNTIME, prompt_url=""), name="a", version="1")
+        open_folder(scorer.folder, replace(endpoint.runtime, prompt_url=""), name="a", version="1")
 
 
 def test_a_rate_limit_is_waited_out(endpoint, scorer):
@@ -145,3 +145,33 @@ def test_a_bad_setting_is_refused_by_name(variable, value):
         Runtime.from_variables({variable: value})
 
     assert "hidden" not in str(refusal.value)
+
+
+def test_the_command_line_trains_on_an_endpoint_and_scores(db, cli, endpoint, settings, tmp_path):
+    settings.READSCALE_RUNTIME = endpoint.runtime
+    rows = [
+        f"{each.text},{each.language},{each.label},d{index % 4}"
+        for index, each in enumerate(made_up_examples(48))
+    ]
+    (tmp_path / "rated.csv").write_text("\n".join(["text,language,label,domain", *rows]))
+    cli("import", tmp_path / "rated.csv", "--dataset", "pilot")
+
+    trained = cli(
+        *[
+            "train",
+            "prompt",
+            "--dataset",
+            "pilot",
+            "--name",
+            "asked",
+            "--endpoint",
+            "--encoder",
+            "theirs",
+            "--shots",
+            "3",
+        ]
+    )
+
+    assert trained.exit_code == 0, trained.output
+    assert len(endpoint.requests[0]["messages"]) == 7
+    assert versions.open_scorer("asked").score([HARD])[0]["level"] == "C2"

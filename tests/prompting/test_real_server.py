@@ -38,7 +38,7 @@ def served():
             until(is_up, 600)
             yield replace(settings.READSCALE_RUNTIME, prompt_url=f"http://127.0.0.1:{port}/v1", prompt_key="")
         finally:
-            server.kill()
+            server.terminate()
 
 
 def test_a_real_server_s_replies_become_levels(served, tmp_path):
