@@ -27,8 +27,10 @@ class Doubts:
 def find_doubts(dataset: Dataset, among: QuerySet[Text]) -> Doubts:
     """Labels count as they are now, so one that has been settled or mended leaves the list."""
     version, predictions = latest_out_of_fold(dataset) or (None, {})
-    labels = dataset.texts.filter(label__isnull=False).values_list("pk", "label") if version else []
-    gaps = {pk: abs(label - predictions[pk]) for pk, label in labels if pk in predictions}
+    labels = dataset.texts.values_list("pk", "label") if version else []
+    gaps = {
+        pk: abs(label - predictions[pk]) for pk, label in labels if label is not None and pk in predictions
+    }
     # The median, because the wrong labels themselves would raise a mean.
     deviation = _MEDIAN_TO_DEVIATION * float(np.median(list(gaps.values()) or 0))
     threshold = max(DEVIATIONS * deviation, LEAST_LEVELS if dataset.scale == Scale.CEFR else 0)
