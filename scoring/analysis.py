@@ -16,6 +16,7 @@ DOUBTS = {
     "no_words": "The text has no words, so it has no score.",
     "unknown_words": "Most of the words are unknown in this language, so the score means little.",
     "untrained_language": "The model was not trained on this language, so the score is a guess.",
+    "unparseable_reply": "The language model named no level for some or all of the text.",
 }
 """What a result's flags tell a reader."""
 
