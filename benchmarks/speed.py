@@ -1,4 +1,4 @@
-"""Time `fast` beside readmepp's method, from text in to result out, and on a book and the command line.
+"""Time the starters beside readmepp's method, from text in to result out, and on a book and the command line.
 
 readmepp runs a fine-tuned BERT-base in fp32, one sentence a call. This times that method on
 google-bert/bert-base-uncased with an untrained six-way head, which does the same arithmetic.
@@ -18,7 +18,7 @@ from readscale.cli.output import print_table
 PEER = "google-bert/bert-base-uncased"
 ROUNDS = 5
 PEER_EVERY = 4
-"""The slow method gets every fourth sentence of a round."""
+"""The slower models get every fourth sentence of a round."""
 
 
 @click.command(help=__doc__)
@@ -45,18 +45,20 @@ def readmepp_method() -> Callable[[list[str]], list[int]]:
 
 
 def sentence_rates(data: Path) -> list[list[str]]:
-    """The two take turns, and no sentence comes twice. The language is not given, so it is detected."""
+    """They take turns, and no sentence comes twice. The language is not given, so it is detected."""
     peer = readmepp_method()
     others = [each.text for each in corpora.readme(data, "val")]
     english = list(dict.fromkeys(each.text for each in corpora.readme(data, "train", "en")))
     peer(others[:3])
     readscale.score(others[::20])
-    ours = theirs = their_count = 0.0
+    readscale.score(others[::50], "accurate")
+    ours = theirs = accurate = their_count = 0.0
     for turn in range(ROUNDS):
         texts = english[turn::ROUNDS]
         theirs += seconds(peer, texts[::PEER_EVERY])
         their_count += len(texts[::PEER_EVERY])
         ours += seconds(readscale.score, texts)
+        accurate += seconds(readscale.score, texts[::PEER_EVERY], "accurate")
     our_rate, their_rate = len(english) / ours, their_count / theirs
     mixed = [each.text for each in corpora.readme(data, "test")]
     singly = [seconds(readscale.score, [each.text]) for each in corpora.readme(data, "val", "en")]
@@ -64,6 +66,7 @@ def sentence_rates(data: Path) -> list[list[str]]:
         ["readmepp's method, English sentences a second", f"{their_rate:.1f}", ""],
         ["fast, English sentences a second", f"{our_rate:.0f}", ""],
         ["ratio", f"{our_rate / their_rate:.1f}", "at least 25"],
+        ["accurate, English sentences a second", f"{their_count / accurate:.1f}", ""],
         [
             "fast, sentences a second in five languages",
             f"{len(mixed) / seconds(readscale.score, mixed):.0f}",

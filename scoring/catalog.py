@@ -9,6 +9,7 @@ from typing import Any
 
 from scoring.errors import Refusal
 from scoring.kinds import find_kind
+from scoring.levels import CEFR, EASE
 from scoring.manifest import read_manifest
 from scoring.runtime import Runtime
 from scoring.scorers.base import Scorer
@@ -24,24 +25,11 @@ class BuiltIn:
     description: str
 
 
-def _starter(folder: Path) -> BuiltIn:
-    manifest = read_manifest(folder)
-    return BuiltIn(manifest["scale"], _DESCRIPTIONS[folder.name])
-
-
-_DESCRIPTIONS = {
-    "fast": "CEFR levels in Arabic, English, French, Hindi and Russian",
-    "accurate": "CEFR levels in the same five languages, from a larger encoder",
-    "passage": "The ease of an English passage, on CLEAR's scale",
-    "rsrs": "How surprising a language model finds the words",
-}
-
 BUILT_IN = {
-    **{
-        name: _starter(STARTERS / name)
-        for name in _DESCRIPTIONS
-        if (STARTERS / name / "manifest.json").exists()
-    },
+    "fast": BuiltIn(CEFR, "CEFR levels in Arabic, English, French, Hindi and Russian"),
+    "accurate": BuiltIn(CEFR, "CEFR levels in the same five languages, from larger encoders"),
+    "passage": BuiltIn(EASE, "The ease of an English passage, on CLEAR's scale"),
+    "rsrs": BuiltIn("rsrs", "How surprising a language model finds the words"),
     **{name: BuiltIn(formula.scale, formula.title) for name, formula in FORMULAS.items()},
 }
 

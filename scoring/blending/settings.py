@@ -12,7 +12,7 @@ FOR_SENTENCES = (
 """The recipe of `accurate`."""
 
 FOR_ENGLISH_PASSAGES = (
-    "finetune + embedding-svm encoder=sentence-transformers/all-mpnet-base-v2 layers=12 pooled=8 whole=true"
+    "finetune + embedding-svm encoder=sentence-transformers/all-mpnet-base-v2 layers=11 pooled=8 whole=true"
 )
 """The recipe of `passage`."""
 

@@ -16,7 +16,7 @@ from scoring.training.examples import TrainingSet
 from scoring.training.options import Options
 from scoring.weights import read_weights, write_weights
 
-GAMMA = 0.1
+GAMMA = 0.3
 """For vectors that are centred and have a mean square length of one."""
 C = 1.0
 EPSILON = 0.1

@@ -1,4 +1,4 @@
-"""The shipped model. Most of these need its real encoder, and run under `make test-starter`."""
+"""The shipped models. Most of these need their real encoders, and run under `make test-starter`."""
 
 from itertools import pairwise
 
@@ -34,24 +34,29 @@ EASY_AND_HARD = {
 }
 
 
-def test_the_starter_is_small_pinned_and_has_a_card():
-    folder = STARTERS / "fast"
-    spec = EncoderSpec(**read_manifest(folder)["encoder"])
+@pytest.mark.parametrize("name", ["fast", "accurate", "passage"])
+def test_a_starter_is_small_pinned_and_has_a_card(name):
+    manifest = read_manifest(STARTERS / name)
 
-    assert sum(file.stat().st_size for file in folder.iterdir()) <= 8_000_000
-    assert spec == ENCODER
-    assert "non-commercial" in (folder / "README.md").read_text()
+    assert sum(file.stat().st_size for file in (STARTERS / name).rglob("*")) <= 8_000_000
+    assert all(len(each["encoder"]["revision"]) == 40 for each in manifest.get("members", [manifest]))
+    assert "non-commercial" in (STARTERS / name / "README.md").read_text()
+
+
+def test_training_uses_the_encoder_that_fast_has_prepared():
+    assert EncoderSpec(**read_manifest(STARTERS / "fast")["encoder"]) == ENCODER
 
 
 @pytest.mark.starter
 @pytest.mark.parametrize("language", EASY_AND_HARD)
-def test_it_tells_easy_from_hard(language):
-    easy, hard = readscale.score(EASY_AND_HARD[language])
+@pytest.mark.parametrize("name", ["fast", "accurate"])
+def test_it_tells_easy_from_hard(name, language):
+    easy, hard = readscale.score(EASY_AND_HARD[language], name)
 
     assert (easy["language"], hard["language"], easy["flags"], hard["flags"]) == (language, language, [], [])
     assert easy["score"] < 2
     assert hard["score"] > 3.8
-    assert readscale.Predictor(lang=language).predict(EASY_AND_HARD[language][0]) <= 2
+    assert readscale.Predictor(language, name).predict(EASY_AND_HARD[language][0]) <= 2
 
 
 @pytest.mark.starter
@@ -70,3 +75,16 @@ def test_a_growing_easy_text_stays_easy_and_takes_no_step():
 
     assert max(scores) < 2
     assert max(abs(after - before) for before, after in pairwise(scores)) < 0.25
+
+
+@pytest.mark.starter
+def test_passage_places_an_easy_and_a_hard_text_within_clear():
+    story = "Sam has a dog. The dog is called Max. They play in the park after school. Max runs for the ball. Then they go home to eat."
+    essay = f"{EASY_AND_HARD['en'][1]} Its jurisdictional reasoning, notwithstanding the dissent's objections, presupposes an untenable conception of comity."
+
+    easy, hard = readscale.score([story, essay], "passage")
+
+    assert (easy["scale"], easy["level"]) == ("ease", None)
+    assert easy["percentile"] > 80
+    assert hard["percentile"] < 25
+    assert easy["interval"][0] < easy["score"] < easy["interval"][1]
