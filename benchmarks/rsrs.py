@@ -6,13 +6,13 @@ import os
 import random
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 from tqdm import tqdm
 
-import readscale
 from benchmarks import corpora
 from readscale.cli.output import print_table
 from scoring.catalog import open_folder
@@ -20,6 +20,7 @@ from scoring.results import Result
 from scoring.rsrs.formula import RankedText, fit_penalty, text_scores
 from scoring.runtime import Runtime
 from scoring.scorers.base import Scorer
+from scoring.scorers.formulas import FORMULAS
 from scoring.text.words import has_words
 from scoring.training.examples import Example
 from scoring.training.options import Options
@@ -77,7 +78,13 @@ def pearson(scores: Sequence[float | None], examples: Sequence[Example]) -> floa
 
 
 def formula_r(name: str, examples: Sequence[Example]) -> float | None:
-    results = readscale.score([each.text for each in examples], name, examples[0].language)
+    """The paper applies the English rules to every language. Hindi has no count of syllables here."""
+    language, formula = examples[0].language, FORMULAS[name]
+    if name == "ari" or (name == "fkgl" and language != "hi"):
+        formula = replace(formula, rules={None if name == "ari" else language: formula.rules["en"]})
+    results = Scorer(name, "formula", formula).score(
+        [each.text for each in examples], [language] * len(examples)
+    )
     r = pearson([each["score"] for each in results], examples)
     return -r if r and name == "osman" else r  # Higher is easier.
 

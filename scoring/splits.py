@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from scoring.text.cleaning import plain
+from scoring.text.cleaning import identity, plain
 
 VAL_SHARE = 0.15
 LONGEST_PARAGRAPH = 30
@@ -92,7 +92,7 @@ def _groups(entrants: Sequence[Entrant]) -> list[list[Entrant]]:
 def _links(entrant: Entrant) -> Iterator[tuple[Hashable, float]]:
     """What ties a text to others, each with the largest group that it may make."""
     text = plain(entrant.text)
-    yield text, math.inf
+    yield identity(entrant.text), math.inf
     if entrant.paragraph:
         yield ("paragraph", " ".join(entrant.paragraph.split())), LONGEST_PARAGRAPH
         return

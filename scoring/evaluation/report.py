@@ -153,5 +153,5 @@ def _warnings(models: Sequence[ModelFigures], unscored: int) -> list[str]:
             )
     if unscored:
         names = " or ".join(dict.fromkeys(figures["model"] for figures in models))
-        warnings.append(f"Left out, as {names} gives them no score: {unscored:,} of the texts.")
+        warnings.append(f"Left out, as {names} gives them no score: {unscored:,} text{'s' * (unscored > 1)}.")
     return warnings

@@ -29,6 +29,11 @@ def plain(text: str) -> str:
     return tidy(text).lower()
 
 
+def identity(text: str) -> str:
+    """Equal for texts that differ only in capitals, spacing or the shape of their quotes."""
+    return plain(text).replace(" ", "")
+
+
 def tidy(text: str) -> str:
     """Plain letters on one line."""
     if "\n" in text:

@@ -6,16 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from scoring.text.cleaning import plain
+from scoring.text.cleaning import identity
 from scoring.weights import read_weights, write_weights
 
 _FILE = "seen.safetensors"
 
 
 def text_digests(texts: Iterable[str]) -> np.ndarray:
-    """Equal for texts that differ only in capitals, spacing or the shape of their quotes."""
     digests = (
-        hashlib.blake2b(plain(text).encode(errors="replace"), digest_size=8).digest() for text in texts
+        hashlib.blake2b(identity(text).encode(errors="replace"), digest_size=8).digest() for text in texts
     )
     return np.frombuffer(b"".join(digests), dtype="<i8")
 

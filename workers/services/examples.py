@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from annotations.models import Dataset, Scale, Split, Text
 from annotations.services.estimates import refresh_ease
-from scoring.text.cleaning import plain
+from scoring.text.cleaning import identity
 from scoring.training.examples import Example
 from workers.services.marks import is_transliterated
 
@@ -29,9 +29,9 @@ def labelled_examples(dataset: Dataset, split: str | None) -> list[Example]:
 
 def training_examples(dataset: Dataset) -> list[Example]:
     """All but the test split, and but any text that stands in the test split too."""
-    tested = set(map(plain, dataset.texts.filter(split=Split.TEST).values_list("content", flat=True)))
+    tested = set(map(identity, dataset.texts.filter(split=Split.TEST).values_list("content", flat=True)))
     examples = examples_by_id(labelled_texts(dataset).exclude(split=Split.TEST)).values()
-    return [example for example in examples if plain(example.text) not in tested]
+    return [example for example in examples if identity(example.text) not in tested]
 
 
 def examples_by_id(texts: QuerySet[Text]) -> dict[int, Example]:
