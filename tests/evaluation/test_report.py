@@ -112,7 +112,9 @@ def test_a_formula_that_falls_with_the_level_is_compared_by_its_strength(example
 
 
 def test_a_text_that_was_trained_on_is_reported_in_any_spelling(tiny_scorer, examples):
-    seen = [replace(each, text=f" {each.text.upper()}") for each in made_up_examples(120)[-3:]]
+    seen = [
+        replace(each, text=" " + each.text.upper().replace(" ", "", 1)) for each in made_up_examples(120)[-3:]
+    ]
 
     assert evaluate(tiny_scorer, examples[:20], "cefr")["warnings"] == []
     report = evaluate(tiny_scorer, examples[:20] + seen, "cefr")

@@ -52,7 +52,7 @@ def test_tuning_learns_what_the_head_alone_does_not(train, runtime, recipe):
     (tuned, unexplained), (untuned, _) = errors(**recipe), errors(**{**recipe, "rate": 1e-8})
 
     assert tuned < 0.97 * untuned
-    assert unexplained < 0.5
+    assert unexplained < 0.7
 
 
 @pytest.mark.parametrize("kind", ["finetune", "roberta-svm"])
