@@ -68,7 +68,7 @@ class SvrHead(LinearHead):
     def _fit_weights(
         heads: np.ndarray, vectors: np.ndarray, data: TrainingSet, seed: int
     ) -> dict[str, np.ndarray]:
-        weights = {}
+        weights: dict[str, np.ndarray] = {}
         for fold in range(vectors.shape[1]):
             seen = np.random.default_rng(seed).permutation(np.flatnonzero(data.folds != fold))[
                 :MOST_FOR_AN_SVR
