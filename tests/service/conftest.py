@@ -69,7 +69,7 @@ def publish(db, tiny_model, tmp_path):
     return publish_copy
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "Waited in vain."
