@@ -43,9 +43,9 @@ PUBLISHED = {
 """Pearson r, read from the plots of Naous et al. (2024)."""
 
 
-def plain_rsrs(encoder: str, data: Path, *, exact: bool = False) -> Scorer:
-    """What `readscale train rsrs --encoder ID` gives where no text is marked."""
-    options = Options(encoder=encoder, settings={"penalty": 0, "exact": exact})
+def plain_rsrs(encoder: str, data: Path, *, eight_bits: bool = True) -> Scorer:
+    """What `readscale train rsrs --encoder ID` gives where no text is marked. The tables use eight bits."""
+    options = Options(encoder=encoder, settings={"penalty": 0, "eight_bits": eight_bits})
     with tempfile.TemporaryDirectory() as folder:
         train_model("rsrs", corpora.readme(data, "val", "en"), Path(folder), options, RUNTIME)
         return open_folder(Path(folder), RUNTIME, name=encoder, version="1")

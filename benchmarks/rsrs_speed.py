@@ -52,7 +52,9 @@ def main(data: Path, encoder: str, size: int) -> None:
     texts, languages = [each.text for each in examples], [each.language for each in examples]
     peer = MaskedLMScorer(encoder)
     peer.tokenizer.batch_encode_plus = peer.tokenizer  # minicons calls it, and transformers 5 dropped it.
-    ours = {name: plain_rsrs(encoder, data, exact=name == "exact") for name in ("default", "exact")}
+    ours = {
+        name: plain_rsrs(encoder, data, eight_bits=name != "default") for name in ("default", "eight bits")
+    }
     peer.sequence_score("Warm up.")
     # One sentence a call is its quickest: a batch would be padded.
     seconds = {"minicons": timed(lambda: [peer.sequence_score(text) for text in texts])}
@@ -67,10 +69,10 @@ def main(data: Path, encoder: str, size: int) -> None:
         for name, own in seconds.items()
     ]
     print_table(["", "sentences a second", "times minicons (target 8)", "by processor time"], rows)
-    moved = np.abs(scores["default"] - scores["exact"])
+    moved = np.abs(scores["default"] - scores["eight bits"])
     click.echo(
         f"Eight bits move a score by {moved.mean():.2f} on average and {moved.max():.2f} at most; "
-        f"the mean score is {scores['exact'].mean():.1f}.\n"
+        f"the mean score is {scores['default'].mean():.1f}.\n"
         f"The built-in rsrs peaks at {peak:.1f} GB on {len(longest.text):,} characters (target: under 4)."
     )
 

@@ -83,10 +83,12 @@ def _to_labels(evidence: Evidence) -> str | None:
     doubt = "Check that labels and texts belong together, and that the raters agree."
     if (everywhere := _correlation(evidence, np.ones(len(evidence.labels), bool))).chance:
         return f"Its scores follow the labels no more than chance could (r {everywhere.r:.2f}). {doubt}"
-    later = evidence.batches > 0
+    later, errors = evidence.batches > 0, evidence.labels - evidence.candidate
     for batch in (later, *(evidence.batches == number for number in np.unique(evidence.batches[later]))):
         if min(batch.sum(), (~batch).sum()) < FEWEST_TEXTS:
             continue
+        if errors[batch].std() <= errors[~batch].std():
+            continue  # Texts of much the same level have a low correlation, however well they are rated.
         new, rest = _correlation(evidence, batch), _correlation(evidence, ~batch)
         if new.chance and rest.z - new.z > _BEYOND_CHANCE * math.hypot(rest.error, new.error):
             return (

@@ -38,11 +38,11 @@ class Losses(NamedTuple):
 
 
 class LanguageModel:
-    def __init__(self, spec: EncoderSpec, runtime: Runtime, exact: bool) -> None:
+    def __init__(self, spec: EncoderSpec, runtime: Runtime, eight_bits: bool) -> None:
         folder = find_encoder(spec, runtime)
         self._network = Network(folder, choose_device(runtime), runtime.cores)
         self._questioner = Questioner(folder, self._network.config, self._network.masked)
-        if self._network.suits_eight_bits and not exact:
+        if self._network.suits_eight_bits and eight_bits:
             self._network.use_eight_bits(keep(f"{spec.digest[:16]}-linear", self._write_eight_bits, runtime))
 
     def _write_eight_bits(self, folder: Path) -> None:
@@ -72,10 +72,10 @@ class LanguageModel:
         )
 
 
-def open_language_model(spec: EncoderSpec, runtime: Runtime, exact: bool) -> LanguageModel:
+def open_language_model(spec: EncoderSpec, runtime: Runtime, eight_bits: bool) -> LanguageModel:
     """Models on the same language model share it."""
     with _loading:
-        return _open(spec, runtime, exact)
+        return _open(spec, runtime, eight_bits)
 
 
 _open = lru_cache(maxsize=3)(LanguageModel)

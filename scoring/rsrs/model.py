@@ -44,7 +44,7 @@ class Rsrs:
     encoders: dict[str, EncoderSpec]
     """By language. Each is loaded for the first text that needs it."""
     runtime: Runtime
-    exact: bool
+    eight_bits: bool
     weigh_unknown: bool
     penalties: dict[str, float] = field(default_factory=dict)
     calibration: Calibration | None = None
@@ -61,7 +61,7 @@ class Rsrs:
         settings = options.read(Settings)
         if settings.calibrate and options.scale != CEFR:
             raise Refusal(f"Calibration needs CEFR labels, and these are on the {options.scale} scale.")
-        model = cls(_choose_encoders(options.encoder), runtime, settings.exact, settings.weigh_unknown)
+        model = cls(_choose_encoders(options.encoder), runtime, settings.eight_bits, settings.weigh_unknown)
         if options.encoder:
             model._language_model(ANY_LANGUAGE)  # An unusable one is refused now, and not at its first text.
         for_penalty = _penalty_texts(data, options.seed) if settings.penalty is None else {}
@@ -98,7 +98,7 @@ class Rsrs:
 
     def _language_model(self, language: str) -> LanguageModel:
         spec = self.encoders.get(language, self.encoders[ANY_LANGUAGE])
-        return open_language_model(spec, self.runtime, self.exact)
+        return open_language_model(spec, self.runtime, self.eight_bits)
 
     def predict(self, readings: Sequence[Reading]) -> list[Estimate]:
         ranked = self._rank(readings)
@@ -152,7 +152,7 @@ class Rsrs:
             "backend": f"torch-{choose_device(self.runtime)}",
             "encoder": encoders.pop(ANY_LANGUAGE),
             "language_encoders": encoders,
-            "exact": self.exact,
+            "eight_bits": self.eight_bits,
             "weigh_unknown": self.weigh_unknown,
             "penalties": self.penalties,
             "calibration": asdict(self.calibration) if self.calibration else None,
@@ -164,7 +164,7 @@ class Rsrs:
         return cls(
             encoders=_read_encoders(manifest),
             runtime=runtime,
-            exact=manifest["exact"],
+            eight_bits=manifest["eight_bits"],
             weigh_unknown=manifest["weigh_unknown"],
             penalties=manifest["penalties"],
             calibration=Calibration(**manifest["calibration"]) if manifest["calibration"] else None,

@@ -16,4 +16,4 @@ class Settings:
         None, float, "The transliteration penalty λ. Without it, λ is fitted.", 0, MOST_PENALTY
     )
     calibrate: bool = setting(False, bool, "Give CEFR levels in place of RSRS's own units.")
-    exact: bool = setting(False, bool, "Keep a masked model in full precision on a CPU, at half the speed.")
+    eight_bits: bool = setting(False, bool, "Run a masked model twice as fast on a CPU, with rougher losses.")

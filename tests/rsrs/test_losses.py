@@ -30,10 +30,12 @@ def wide(tmp_path_factory):
     return save_language_model(tmp_path_factory.mktemp("wide"), "bert", width=256)
 
 
-def test_eight_bits_stay_close_to_the_reference_and_exact_meets_it(make_rsrs, wide):
+def test_eight_bits_stay_close_to_the_reference_and_the_default_meets_it(make_rsrs, wide):
     expected = masked_losses(wide, SENTENCE)
 
-    [quick], [exact] = (make_rsrs(wide, exact=each).score([SENTENCE]) for each in (False, True))
+    [quick], [exact] = (
+        each.score([SENTENCE]) for each in (make_rsrs(wide, eight_bits=True), make_rsrs(wide))
+    )
 
     assert losses_of(exact) == pytest.approx(expected, abs=1e-3)
     assert losses_of(quick) == pytest.approx(expected, rel=0.03)
@@ -42,7 +44,7 @@ def test_eight_bits_stay_close_to_the_reference_and_exact_meets_it(make_rsrs, wi
 
 def test_a_score_does_not_depend_on_the_batch(make_rsrs, wide, tiny_causal):
     texts = [example.text for example in made_up_examples(36) if example.label < 3]
-    for scorer in make_rsrs(wide), make_rsrs(tiny_causal):
+    for scorer in make_rsrs(wide, eight_bits=True), make_rsrs(tiny_causal):
         alone = [scorer.score([text])[0]["score"] for text in texts]
 
         assert [each["score"] for each in scorer.score(texts)] == pytest.approx(alone, abs=0.0011)
