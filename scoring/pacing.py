@@ -38,6 +38,10 @@ class Pace:
         self._characters = max(min(at_this_rate, most), _FEWEST_CHARACTERS)
 
 
+def size_of(text: object) -> int:
+    return len(text) if isinstance(text, str) else 0
+
+
 def check_in() -> None:
     """A slow model calls this between its batches, since one text may be a book. It raises to stop it."""
     _watcher.get()()

@@ -100,7 +100,7 @@ class PromptHead:
         (folder / _FILE).write_text(json.dumps(self.prompts, indent=2, ensure_ascii=False), encoding="utf-8")
         return {
             **self.source,
-            "needs_torch": Prompt.needs_torch,
+            "needs_torch": True,  # An endpoint needs none, but is too slow for the web process too.
             "backend": self.model.backend,
             "settings": asdict(self.settings),
             "line": self.line,
@@ -125,8 +125,6 @@ class PromptHead:
 class Prompt(PieceModel):
     head_class = PromptHead
     scores_passage_sentences = False
-    needs_torch = True
-    """An endpoint needs none, but is as slow, and so stays out of the web process too."""
 
     def calibrated(self, readings: Sequence[Reading], labels: np.ndarray, progress: Progress) -> Self:
         model = super().calibrated(readings, labels, progress)

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from scoring.levels import LEVELS
+from scoring.levels import CEFR
+from scoring.scorers.pieces import bounded
 from scoring.training.intervals import ANY_LANGUAGE, Margins, fit_margins_by_language
 
 FEWEST_FOR_A_LINE = 20
@@ -45,7 +46,7 @@ class Calibration:
 
     def interval(self, language: str, level: float) -> tuple[float, float]:
         below, above = self.margins.get(language, self.margins[ANY_LANGUAGE])
-        return _bounded(level + below), _bounded(level + above)
+        return bounded(CEFR, level + below), bounded(CEFR, level + above)
 
 
 def _fit_lines(
@@ -65,8 +66,4 @@ def _fit_line(logs: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Line
 
 def _level(lines: dict[str, Line], language: str, score: float) -> float:
     slope, intercept = lines.get(language, lines[ANY_LANGUAGE])
-    return _bounded(slope * float(np.log1p(score)) + intercept)
-
-
-def _bounded(level: float) -> float:
-    return min(max(level, 1), len(LEVELS))
+    return bounded(CEFR, slope * float(np.log1p(score)) + intercept)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -39,8 +39,6 @@ _TEXTS_A_STEP = 16
 
 @dataclass(frozen=True)
 class Rsrs:
-    needs_torch: ClassVar[bool] = True
-
     encoders: dict[str, EncoderSpec]
     """By language. Each is loaded for the first text that needs it."""
     runtime: Runtime
@@ -148,7 +146,7 @@ class Rsrs:
         """This kind's part of the manifest. It has no weights of its own."""
         encoders = {language: asdict(spec) for language, spec in self.encoders.items()}
         return {
-            "needs_torch": self.needs_torch,
+            "needs_torch": True,
             "backend": f"torch-{choose_device(self.runtime)}",
             "encoder": encoders.pop(ANY_LANGUAGE),
             "language_encoders": encoders,

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from scoring.errors import Refusal
 from scoring.levels import CEFR, level_name
 from scoring.limits import check_text
-from scoring.pacing import Pace
+from scoring.pacing import Pace, size_of
 from scoring.results import Result, WordLoss
 from scoring.runtime import Progress, ignore_progress
 from scoring.text.reading import Reading, read
@@ -137,7 +137,7 @@ def _paced(chunks: Iterable[list[Given]]) -> Iterator[list[Given]]:
 
 
 def _size(text: object) -> int:
-    return 20 + (len(text) if isinstance(text, str) else 0)
+    return 20 + size_of(text)
 
 
 def _try_to_read(text: object, language: str | None, transliterated: bool) -> tuple[Reading, Estimate | None]:

@@ -17,7 +17,7 @@ from scoring.runtime import Runtime
 from scoring.scorers import documents
 from scoring.scorers.base import Estimate, Estimator, chunked
 from scoring.scorers.features import Scaling, describe, described_once
-from scoring.scorers.pieces import Piece, bounds, percentile_of, sentence_pieces, whole_piece
+from scoring.scorers.pieces import Piece, bounded, percentile_of, sentence_pieces, whole_piece
 from scoring.text.reading import Reading
 from scoring.training.intervals import Margins
 from scoring.training.kernel import BLOCK, kernel, squared_norms
@@ -117,7 +117,7 @@ class Corrected:
         shift = documents.sentence_mean(reading.sentences, shifts)
         if share := self._whole_share(reading, estimate):
             shift += share * (shift_of[whole_piece(reading), estimate.score] - shift)
-        score = self._bounded(estimate.score + shift)
+        score = bounded(self.scale, estimate.score + shift)
         below, above = self.margins[reading.language]
         if estimate.interval and self.on_passages != (len(reading.distinct) > documents.WHOLE_UP_TO):
             # The ratings say nothing of the errors on texts of this length.
@@ -127,17 +127,13 @@ class Corrected:
             estimate,
             score=score,
             sentences=[
-                None if own is None else self._bounded(own + each)
+                None if own is None else bounded(self.scale, own + each)
                 for own, each in zip(estimate.sentences, shifts, strict=True)
             ],
-            interval=(self._bounded(score + below), self._bounded(score + above)),
+            interval=(bounded(self.scale, score + below), bounded(self.scale, score + above)),
             flags=[flag for flag in estimate.flags if flag != "untrained_language"],
             percentile=percentile_of(score, self.percentiles),
         )
-
-    def _bounded(self, score: float) -> float:
-        lowest, highest = bounds(self.scale)
-        return min(max(score, lowest), highest)
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the weights and the base, and return this model's part of the manifest."""

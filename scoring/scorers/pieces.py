@@ -96,7 +96,7 @@ class PieceModel:
             languages=dict(sorted(Counter(data.languages.tolist()).items())),
             on_passages=are_passages(data.readings),
             widening=(factor, shift),
-            percentiles=None if options.scale == CEFR else np.percentile(data.labels, range(101)).tolist(),
+            percentiles=fit_percentiles(data.labels, options.scale),
         )
         return model, out_of_fold
 
@@ -143,7 +143,7 @@ class PieceModel:
             score = _blend(mean, score_of[whole_piece(reading)], share)
         if self.stretch:
             share = documents.document_share(len(reading.distinct))
-            score = _blend(score, self._bounded(self.stretch(mean)), share)
+            score = _blend(score, bounded(self.scale, self.stretch(mean)), share)
             below = _blend(below, self.stretch.margins[0], share)
             above = _blend(above, self.stretch.margins[1], share)
         flags = {
@@ -153,14 +153,10 @@ class PieceModel:
         return Estimate(
             score,
             sentences or [None] * len(reading.spans),
-            interval=(self._bounded(score + below), self._bounded(score + above)),
+            interval=(bounded(self.scale, score + below), bounded(self.scale, score + above)),
             flags=[flag for flag, raised in flags.items() if raised],
             percentile=percentile_of(score, self.percentiles),
         )
-
-    def _bounded(self, score: float) -> float:
-        lowest, highest = bounds(self.scale)
-        return min(max(score, lowest), highest)
 
     def save(self, folder: Path) -> dict[str, Any]:
         """Write the weights, and return this kind's part of the manifest."""
@@ -205,12 +201,21 @@ def are_passages(readings: Sequence[Reading]) -> bool:
     return bool(np.median([len(reading.distinct) for reading in readings]) > documents.WHOLE_UP_TO)
 
 
+def fit_percentiles(labels: np.ndarray, scale: str) -> list[float] | None:
+    return None if scale == CEFR else np.percentile(labels, range(101)).tolist()
+
+
 def percentile_of(score: float, percentiles: Sequence[float] | None) -> float | None:
     return float(np.interp(score, percentiles, range(101))) if percentiles else None
 
 
 def bounds(scale: str) -> tuple[float, float]:
     return (1, len(LEVELS)) if scale == CEFR else (-math.inf, math.inf)
+
+
+def bounded(scale: str, score: float) -> float:
+    lowest, highest = bounds(scale)
+    return min(max(score, lowest), highest)
 
 
 def fit_widening(out_of_fold: np.ndarray, labels: np.ndarray) -> tuple[float, float]:

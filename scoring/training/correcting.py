@@ -11,14 +11,13 @@ from scipy import linalg
 from scoring.catalog import open_folder
 from scoring.encoders.cache import CachedEncoder
 from scoring.errors import Refusal
-from scoring.levels import CEFR
 from scoring.manifest import read_manifest
 from scoring.runtime import Progress, Runtime, part
 from scoring.scorers.base import Estimator, chunked
 from scoring.scorers.correction import GAMMA, NOISE, NORMS, Corrected, Shifts
 from scoring.scorers.embedding_svm import encoder_spec, usual_encoder
 from scoring.scorers.features import Scaling, describe, described_once
-from scoring.scorers.pieces import are_passages, bounds, whole_piece
+from scoring.scorers.pieces import are_passages, bounds, fit_percentiles, whole_piece
 from scoring.scorers.settings import Settings
 from scoring.text.reading import Reading
 from scoring.training.examples import Base, TrainingSet
@@ -132,7 +131,7 @@ def fit_correction(ground: Groundwork, options: Options, progress: Progress) -> 
         shifts=_added(kept.shifts, shifts) if kept else shifts,
         margins=kept.margins | margins if kept else margins,
         on_passages=kept.on_passages if kept else are_passages(data.readings),
-        percentiles=None if options.scale == CEFR else np.percentile(data.labels, range(101)).tolist(),
+        percentiles=fit_percentiles(data.labels, options.scale),
     )
     return model, out_of_fold
 

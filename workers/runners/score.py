@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, cast
 from django.db import transaction
 
 from annotations.models import Text
-from scoring.pacing import Pace, watched
+from scoring.pacing import Pace, size_of, watched
 from scoring.scorers.base import Scorer
 from workers.models import Chunk, Job
 from workers.services import lifecycle, versions
 from workers.services.marks import is_transliterated
-from workers.services.scores import JobResult, pack, size_of, unpack
+from workers.services.scores import JobResult, pack, unpack
 
 
 class _Item(NamedTuple):

@@ -13,6 +13,7 @@ from django.db.models.functions import Length
 from annotations.models import Dataset, Text, User
 from scoring import limits
 from scoring.errors import Refusal
+from scoring.pacing import size_of
 from scoring.results import Result
 from workers.models import UNFINISHED, Chunk, Job, Kind
 from workers.services import lifecycle, versions
@@ -166,10 +167,6 @@ def read_scored_texts(job: Job, start: int, end: int) -> Iterator[tuple[str, Job
             contents = dict(Text.objects.filter(pk__in=texts).values_list("pk", "content"))
             texts = [contents.get(pk) for pk in texts]
         yield from zip((text if isinstance(text, str) else "" for text in texts), results, strict=True)
-
-
-def size_of(text: object) -> int:
-    return len(text) if isinstance(text, str) else 0
 
 
 def pack(values: Sequence[Any]) -> bytes:
