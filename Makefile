@@ -6,6 +6,8 @@ PYTHON ?= $(shell for each in python3 python3.11 python3.12 python3.13 python3.1
 PORT ?= 8000
 BIN = .venv/bin
 INSTALLED = .venv/.installed
+# A process for each core. A file stays in one process, which then trains its small models once.
+SUITE = $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 .PHONY: install run test test-stack test-starter lint
 
@@ -23,11 +25,13 @@ run: $(INSTALLED)
 	@$(BIN)/readscale serve --port $(PORT)
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(SUITE)
 
-# The same suite on throwaway PostgreSQL and Redis servers, with a real Celery worker.
+# The same suite on throwaway PostgreSQL and Redis servers, with real Celery workers. Then the slow tests, which
+# mostly wait, and so run four at a time.
 test-stack: $(INSTALLED)
-	$(BIN)/python -m tests.stack $(BIN)/pytest
+	$(BIN)/python -m tests.stack $(SUITE)
+	$(BIN)/python -m tests.stack $(BIN)/pytest --numprocesses 4 --dist worksteal -m "slow and not starter"
 
 # Downloads the real encoder.
 test-starter: $(INSTALLED)
