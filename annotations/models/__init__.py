@@ -1,4 +1,5 @@
 from annotations.models.assignments import Assignment, Place
+from annotations.models.audit import Action, AuditEntry, Door
 from annotations.models.campaigns import Campaign, Invitation, Item, Member, Mode
 from annotations.models.datasets import Dataset, Domain, Import, Scale, SubDomain
 from annotations.models.decisions import Adjudication, Exclusion
@@ -8,12 +9,15 @@ from annotations.models.texts import Split, Text
 from annotations.models.users import Role, Token, User
 
 __all__ = [
+    "Action",
     "Adjudication",
     "Assignment",
+    "AuditEntry",
     "Campaign",
     "Comparison",
     "Dataset",
     "Domain",
+    "Door",
     "Estimate",
     "Exclusion",
     "Fit",
