@@ -11,13 +11,15 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from scoring.errors import Refusal
+from scoring.errors import OverLimit, Refusal
 from workers.services.jobs import Conflict
 
 logger = logging.getLogger(__name__)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, OverLimit):
+        return Response({"detail": str(error)}, status=429, headers={"Retry-After": str(error.retry_after)})
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, status=409 if isinstance(error, Conflict) else 400)
     if isinstance(error, ProtectedError):
