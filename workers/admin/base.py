@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.template.response import TemplateResponse
 
+from annotations.admin.pages import show
 from annotations.models import User
 from scoring.errors import Refusal
 
@@ -29,15 +30,13 @@ class ReadOnlyAdmin(admin.ModelAdmin):
             raise PermissionDenied
 
     def found(self, request: HttpRequest, object_id: str) -> Any:
-        self.check_access(request)
         row = self.get_object(request, object_id)
         if row is None:
             raise Http404
         return row
 
     def page(self, request: HttpRequest, template: str, /, **context: Any) -> TemplateResponse:
-        context = {**self.admin_site.each_context(request), "opts": self.opts, **context}
-        return TemplateResponse(request, f"admin/workers/{template}", context)
+        return show(request, f"admin/workers/{template}", opts=self.opts, **context)
 
 
 def admin_of(request: HttpRequest) -> User:

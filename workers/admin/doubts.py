@@ -4,8 +4,9 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
-from annotations.admin.campaigns.pages import Scope, in_campaign, in_dataset, one_page, show_tab
+from annotations.admin.campaigns.pages import Scope, in_campaign, in_dataset, show_tab
 from annotations.admin.campaigns.quality import settle
+from annotations.admin.pages import one_page
 from annotations.models import Text
 from annotations.services.labels import with_votes
 from workers.services.doubts import find_doubts

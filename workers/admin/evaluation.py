@@ -4,16 +4,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.paginator import Paginator
 from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
 from django.urls import path
 from django.utils.http import content_disposition_header
 
+from annotations.admin.pages import carry_out, one_page, show, user_of
 from annotations.models import Dataset, User
-from scoring.errors import Refusal
 from scoring.evaluation.plans import (
     SPLIT_HELP,
     SPLITS,
@@ -28,7 +26,6 @@ from workers.admin.reports import evaluation_context, study_context
 from workers.models import Job, Kind, ModelVersion, State
 from workers.services import evaluation, versions
 
-JOBS_PER_PAGE = 50
 _SPLITS = [(name, name) for name in SPLITS]
 
 
@@ -94,8 +91,7 @@ def evaluations(request: HttpRequest) -> HttpResponse:
         .annotate(summary=KT("outcome__summary"), warning=KT("outcome__warnings__0"))
         .order_by("-pk")
     )
-    page = Paginator(jobs, JOBS_PER_PAGE).get_page(request.GET.get("page"))
-    return _page(request, "list.html", title="Evaluations", page=page)
+    return show(request, "evaluation/list.html", title="Evaluations", page=one_page(request, jobs))
 
 
 def new_evaluation(request: HttpRequest) -> HttpResponse:
@@ -115,26 +111,16 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
         disposition = content_disposition_header(True, f"evaluation-{job.pk}.json")
         return JsonResponse(job.outcome, headers={"Content-Disposition": disposition})
     context = (study_context if "study" in job.outcome else evaluation_context)(job.outcome)
-    return _page(request, "report.html", job=job, report=job.outcome, **context)
+    return show(request, "evaluation/report.html", job=job, report=job.outcome, **context)
 
 
 def _start(
     request: HttpRequest, form_class: type[EvaluationForm | StudyForm], template: str, title: str
 ) -> HttpResponse:
-    assert isinstance(request.user, User)
     form = form_class(request.POST or None, initial=request.GET.dict())
-    if form.is_valid():
-        try:
-            return redirect("admin:workers_job_change", form.start(request.user).pk)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-    return _page(request, template, title=title, form=form)
-
-
-def _page(request: HttpRequest, template: str, /, **context: Any) -> TemplateResponse:
-    return TemplateResponse(
-        request, f"evaluation/{template}", {**admin.site.each_context(request), **context}
-    )
+    if job := carry_out(form, lambda **_: form.start(user_of(request))):
+        return redirect("admin:workers_job_change", job.pk)
+    return show(request, f"evaluation/{template}", title=title, form=form)
 
 
 urlpatterns = [

@@ -6,9 +6,9 @@ from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from scoring.errors import Refusal
+from annotations.admin.pages import as_id, carry_out, refusals_shown, user_of
 from workers import plots
-from workers.admin.base import ReadOnlyAdmin, admin_of, refusals_shown
+from workers.admin.base import ReadOnlyAdmin
 from workers.admin.recipes import RecipeForm, initial_from
 from workers.models import UNFINISHED, Job, Kind, ModelVersion, Promotion, Schedule, State, TrainedModel
 from workers.services import defaults, lifecycle, pruning, training, versions
@@ -25,7 +25,6 @@ class TrainedModelAdmin(ReadOnlyAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """Lists the built-in models too, which have no rows."""
-        self.check_access(request)
         kept = None
         if request.method == "POST":
             with refusals_shown(request):
@@ -62,16 +61,12 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         )
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        self.check_access(request)
         form = RecipeForm(request.POST or None, initial=initial_from(request))
-        if form.is_valid():
-            given = form.cleaned_data
-            try:
-                training.start_training(given["name"], given["dataset"], form.recipe, admin_of(request))
-            except Refusal as refusal:
-                form.add_error(None, str(refusal))
-            else:
-                return redirect("admin:workers_trainedmodel_changelist")
+        if carry_out(
+            form,
+            lambda name, dataset, **_: training.start_training(name, dataset, form.recipe, user_of(request)),
+        ):
+            return redirect("admin:workers_trainedmodel_changelist")
         return self.page(request, "train.html", title="Train a model", form=form)
 
     def _page_with_work(
@@ -104,7 +99,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
 
 def _act(request: HttpRequest) -> None:
     """Each button has a name of its own, and its value says what it acts on."""
-    posted, by = request.POST, admin_of(request)
+    posted, by = request.POST, user_of(request)
     if name := posted.get("default") or posted.get("force"):
         job = defaults.propose_default(name, by, force="force" in posted)
         told = (
@@ -117,9 +112,7 @@ def _act(request: HttpRequest) -> None:
         training.retrain(name, by)
     elif name := posted.get("prune"):
         messages.success(request, pruning.in_words(pruning.prune_model(name)))
-    elif (number := posted.get("cancel", "")).isdecimal() and (
-        job := Job.objects.filter(pk=number[:18]).first()
-    ):
+    elif job := Job.objects.filter(pk=as_id(posted.get("cancel", "")) or 0).first():
         lifecycle.cancel(job)
         messages.success(request, f"{job} is {job.state}.")
 

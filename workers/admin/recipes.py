@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
+from annotations.admin.pages import as_form_error
 from annotations.models import Dataset
-from scoring.errors import Refusal
 from scoring.kinds import KINDS
 from scoring.recipes import BASE_HELP, DOCUMENTS_HELP, NO_BASE, SHARED, Recipe, checked_options, settings_of
 from scoring.training.options import Setting
@@ -30,10 +30,8 @@ class KindOptionsForm(forms.Form):
         given = self.cleaned_data
         if kind := given.get("kind"):
             own = {name: given.get(f"{kind}-{name}") for name in settings_of(kind)}
-            try:
+            with as_form_error():
                 given["options"] = checked_options(kind, {name: given.get(name) for name in SHARED} | own)
-            except Refusal as refusal:
-                raise forms.ValidationError(str(refusal)) from None
 
     def own_fields(self) -> list[forms.BoundField]:
         """Those that a subclass added."""

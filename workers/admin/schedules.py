@@ -5,7 +5,7 @@ from django.forms import fields_for_model, model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from scoring.errors import Refusal
+from annotations.admin.pages import carry_out
 from scoring.recipes import Recipe
 from workers.admin.base import ReadOnlyAdmin
 from workers.admin.recipes import RecipeForm, initial_from, recipe_initial
@@ -23,6 +23,13 @@ class ScheduleForm(RecipeForm):
             self.fields[name].validators += getattr(Schedule, name).field.validators
         self.order_fields(["name", "dataset", *_TIMING])
 
+    def save(self, schedule: Schedule) -> Schedule:
+        schedule.model = self.cleaned_data["name"]
+        for name in ["dataset", *_TIMING]:
+            setattr(schedule, name, self.cleaned_data[name])
+        save_schedule(schedule, self.recipe)
+        return schedule
+
 
 @admin.register(Schedule)
 class ScheduleAdmin(ReadOnlyAdmin):
@@ -36,7 +43,6 @@ class ScheduleAdmin(ReadOnlyAdmin):
         return self.has_view_permission(request)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        self.check_access(request)
         return self._form_page(request, Schedule(), initial_from(request), "Add a schedule")
 
     def change_view(
@@ -56,15 +62,7 @@ class ScheduleAdmin(ReadOnlyAdmin):
         self, request: HttpRequest, schedule: Schedule, initial: dict[str, Any], title: str
     ) -> HttpResponse:
         form = ScheduleForm(request.POST or None, initial=initial)
-        if form.is_valid():
-            schedule.model = form.cleaned_data["name"]
-            for name in ["dataset", *_TIMING]:
-                setattr(schedule, name, form.cleaned_data[name])
-            try:
-                save_schedule(schedule, form.recipe)
-            except Refusal as refusal:
-                form.add_error(None, str(refusal))
-            else:
-                messages.success(request, f"{schedule} is saved.")
-                return redirect("admin:workers_schedule_changelist")
+        if carry_out(form, lambda **_: form.save(schedule)):
+            messages.success(request, f"{schedule} is saved.")
+            return redirect("admin:workers_schedule_changelist")
         return self.page(request, "schedule.html", title=title, form=form, schedule=schedule)

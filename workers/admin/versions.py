@@ -10,10 +10,11 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
+from annotations.admin.pages import refusals_shown, user_of
 from annotations.models import User
 from scoring.errors import Refusal
 from workers import plots
-from workers.admin.base import ReadOnlyAdmin, admin_of, refusals_shown
+from workers.admin.base import ReadOnlyAdmin
 from workers.models import ModelVersion
 from workers.services import downloads, pruning, training, versions
 
@@ -32,7 +33,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             return
         for version in chosen:
             with refusals_shown(request):
-                messages.success(request, _act("promote", version, admin_of(request)))
+                messages.success(request, _act("promote", version, user_of(request)))
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -40,7 +41,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         version = self.found(request, object_id)
         if request.method == "POST":
             with refusals_shown(request):
-                messages.success(request, _act(request.POST.get("do", ""), version, admin_of(request)))
+                messages.success(request, _act(request.POST.get("do", ""), version, user_of(request)))
             return redirect("admin:workers_trainedmodel_change", version.model_id)
         manifest = json.dumps(version.manifest, indent=2, ensure_ascii=False)
         return self.page(

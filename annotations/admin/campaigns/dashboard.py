@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotations.admin.campaigns.forms import SettingsForm
-from annotations.admin.campaigns.pages import Scope, campaign_of, carry_out, done, one_page, sent, show_tab
+from annotations.admin.campaigns.pages import Scope, campaign_of, done, sent, show_tab
+from annotations.admin.pages import carry_out, one_page, refusals_shown
 from annotations.models import Campaign, Mode
 from annotations.services.agreement import campaign_agreement
 from annotations.services.campaigns.progress import campaign_progress, skipped_places
 from annotations.services.campaigns.setup import change_campaign, delete_campaign, has_judgements
 from annotations.services.campaigns.texts import add_texts
-from scoring.errors import Refusal
 
 
 def overview(request: HttpRequest, scope: Scope) -> HttpResponse:
@@ -35,11 +35,8 @@ def settings(request: HttpRequest, scope: Scope) -> HttpResponse:
     if sent(request, "add-texts"):
         return done(request, f"New texts in the queue: {add_texts(campaign):,}.")
     if sent(request, "delete"):
-        try:
+        with refusals_shown(request):
             delete_campaign(campaign)
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-        else:
             messages.success(request, "The campaign is deleted. Its texts are still in their dataset.")
             return redirect("admin:annotations_campaign_changelist")
     form = SettingsForm(sent(request, "save"), instance=Campaign.objects.get(pk=campaign.pk))

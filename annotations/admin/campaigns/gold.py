@@ -6,16 +6,8 @@ from django.db.models import Avg, Count, Q
 from django.http import HttpRequest, HttpResponse
 
 from annotations.admin.campaigns.forms import GoldForm, PickGoldForm
-from annotations.admin.campaigns.pages import (
-    Scope,
-    campaign_of,
-    carry_out,
-    chosen,
-    done,
-    one_page,
-    sent,
-    show_tab,
-)
+from annotations.admin.campaigns.pages import Scope, campaign_of, chosen, done, sent, show_tab
+from annotations.admin.pages import carry_out, one_page
 from annotations.services.campaigns.gold import gold_items, pick_gold, set_gold, unset_gold
 
 

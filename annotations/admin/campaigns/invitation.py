@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from annotations.admin.campaigns.pages import carry_out
+from annotations.admin.pages import carry_out
 from annotations.services.campaigns.invitations import accept_invitation, invited_rater
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 
 from annotations.admin.campaigns.forms import CampaignForm
-from annotations.admin.campaigns.pages import as_id, carry_out, show
+from annotations.admin.pages import as_id, carry_out, show
 from annotations.models import Campaign
 from annotations.services.campaigns.gold import pick_gold
 from annotations.services.campaigns.setup import create_campaign
@@ -54,7 +54,7 @@ class CampaignAdmin(admin.ModelAdmin):
         form = CampaignForm(request.POST or None, initial={"dataset": request.GET.get("dataset")})
         campaign = carry_out(form, lambda **_: _create(form))
         if campaign is None:
-            return show(request, "new", title="New campaign", form=form)
+            return show(request, "campaigns/new.html", title="New campaign", form=form)
         messages.success(
             request, f"The campaign is open. Its dataset is on the {campaign.dataset.scale} scale."
         )

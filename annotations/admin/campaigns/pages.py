@@ -1,21 +1,18 @@
-"""What the lead's pages share: their subject, their tabs, and the handling of their forms."""
+"""What the lead's pages share: their subject, their tabs and their buttons."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
-from django import forms
-from django.contrib import admin, messages
-from django.core.paginator import Page, Paginator
+from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from annotations.models import Campaign, Dataset, Mode, Text, User
-from scoring.errors import Refusal
+from annotations.admin.pages import as_id, show, user_of
+from annotations.models import Campaign, Dataset, Mode, Text
 
 View = Callable[..., HttpResponse]
 
@@ -77,42 +74,17 @@ def campaign_of(scope: Scope) -> Campaign:
     return scope.campaign
 
 
-def user_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
-
-
-def show(request: HttpRequest, template: str, /, **context: Any) -> TemplateResponse:
-    return TemplateResponse(
-        request, f"campaigns/{template}.html", {**admin.site.each_context(request), **context}
-    )
-
-
 def show_tab(
     request: HttpRequest, scope: Scope, tab: str, template: str = "", **context: Any
 ) -> HttpResponse:
     rates = scope.campaign and scope.campaign.members.filter(rater=user_of(request)).exists()
     subject = {"title": scope.name, "scope": scope, "campaign": scope.campaign, "rates": rates}
-    return show(request, template or tab, tab=tab, **subject, **context)
-
-
-def one_page(request: HttpRequest, rows: QuerySet[Any] | list[Any], size: int = 50) -> Page:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+    return show(request, f"campaigns/{template or tab}.html", tab=tab, **subject, **context)
 
 
 def sent(request: HttpRequest, action: str) -> Any:
     """The data for the form whose button is `action`, if that is the one that was sent."""
     return request.POST if request.POST.get("action") == action else None
-
-
-def carry_out(form: forms.BaseForm, service: Callable[..., Any]) -> Any:
-    """Call a service with a valid form's fields. A refusal goes on the form, and the result is then None."""
-    if not form.is_valid():
-        return None
-    try:
-        return service(**form.cleaned_data)
-    except Refusal as refusal:
-        form.add_error(None, str(refusal))
-        return None
 
 
 def done(request: HttpRequest, message: str) -> HttpResponse:
@@ -124,7 +96,3 @@ def chosen(request: HttpRequest, action: str, rows: QuerySet[Any]) -> Any:
     """The row whose button, named `action`, was pressed."""
     pk = as_id(request.POST.get(action, ""))
     return rows.filter(pk=pk).first() if pk else None
-
-
-def as_id(given: str) -> int | None:
-    return int(given) if given.isdecimal() and len(given) < 19 else None

@@ -7,18 +7,8 @@ from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 
 from annotations.admin.campaigns.forms import AdjudicationForm, CopyForm, ExclusionForm
-from annotations.admin.campaigns.pages import (
-    Scope,
-    campaign_of,
-    carry_out,
-    chosen,
-    done,
-    one_page,
-    sent,
-    show,
-    show_tab,
-    user_of,
-)
+from annotations.admin.campaigns.pages import Scope, campaign_of, chosen, done, sent, show_tab
+from annotations.admin.pages import carry_out, one_page, show, user_of
 from annotations.models import Adjudication, Dataset, Mode, Rating, Scale, Text
 from annotations.services import decisions
 from annotations.services.agreement import comparison_groups, dataset_agreement, dataset_raters, rater_notes
@@ -32,7 +22,9 @@ def datasets(request: HttpRequest) -> HttpResponse:
     judged = (
         Dataset.objects.filter(rated | Q(campaigns__isnull=False)).distinct().prefetch_related("campaigns")
     )
-    return show(request, "datasets", title="Agreement and labels", datasets=judged.order_by("name"))
+    return show(
+        request, "campaigns/datasets.html", title="Agreement and labels", datasets=judged.order_by("name")
+    )
 
 
 def agreement(request: HttpRequest, scope: Scope) -> HttpResponse:

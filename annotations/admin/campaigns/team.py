@@ -9,11 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotations.admin.campaigns.forms import InviteForm, MemberForm
-from annotations.admin.campaigns.pages import Scope, campaign_of, carry_out, done, sent, show_tab
+from annotations.admin.campaigns.pages import Scope, campaign_of, done, sent, show_tab
+from annotations.admin.pages import carry_out, refusals_shown
 from annotations.services.campaigns.invitations import invite, new_link
 from annotations.services.campaigns.members import change_member
 from annotations.services.campaigns.progress import campaign_progress, rater_progress
-from scoring.errors import Refusal
 
 
 def team(request: HttpRequest, scope: Scope) -> HttpResponse:
@@ -47,10 +47,8 @@ def member(request: HttpRequest, scope: Scope, pk: int) -> HttpResponse:
     member = get_object_or_404(campaign_of(scope).members, pk=pk)
     links = []
     if sent(request, "link"):
-        try:
+        with refusals_shown(request):
             links.append((member.rater.username, new_link(member.rater, request.build_absolute_uri("/"))))
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
     form = MemberForm(sent(request, "save"), member)
     if carry_out(form, partial(change_member, member)):
         messages.success(request, f"The changes for {member.rater} are saved.")

@@ -10,7 +10,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotations.admin.campaigns.pages import View, show, user_of
+from annotations.admin.campaigns.pages import View
+from annotations.admin.pages import show, user_of
 from annotations.models import Member
 from annotations.services.campaigns import answers
 from annotations.services.campaigns.dealing import next_assignment
@@ -42,14 +43,14 @@ def start(request: HttpRequest) -> HttpResponse:
 
 def campaigns(request: HttpRequest) -> HttpResponse:
     work = [(member, own_progress(member)["done"]) for member in memberships(user_of(request))]
-    return show(request, "work", title="Your work", work=work)
+    return show(request, "campaigns/work.html", title="Your work", work=work)
 
 
 def rating_page(request: HttpRequest, name: str) -> HttpResponse:
     """It opens for a closed campaign too, so that an answer kept on the rater's device can still be sent."""
     return show(
         request,
-        "rating",
+        "campaigns/rating.html",
         title=name,
         campaign=_member(request, name).campaign,
         levels=[(level, *words) for level, words in zip(LEVELS, DESCRIPTORS, strict=True)],

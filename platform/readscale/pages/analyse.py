@@ -1,13 +1,12 @@
 """The Analyse page. Its script posts the form and swaps the report in; without it the whole page returns."""
 
-from typing import Any, cast
+from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from annotations.admin.pages import show, user_of
 from annotations.models import User
 from readscale.pages.report import report_context
 from scoring.errors import Refusal
@@ -54,7 +53,7 @@ class AnalyseForm(forms.Form):
 
 def analyse_page(request: HttpRequest) -> HttpResponse:
     form = AnalyseForm(request.POST, request.FILES) if request.method == "POST" else AnalyseForm()
-    context = _analysed(form, cast(User, request.user)) if form.is_bound else {}
+    context = _analysed(form, user_of(request)) if form.is_bound else {}
     if not request.accepts("text/html"):
         html = render_to_string("readscale/report.html", context)
         return JsonResponse(
@@ -62,8 +61,7 @@ def analyse_page(request: HttpRequest) -> HttpResponse:
         )
     if "opened" in context:
         form = AnalyseForm({**request.POST.dict(), "text": context["opened"]})
-    page = {**admin.site.each_context(request), "title": "Analyse a text", "form": form}
-    return render(request, "readscale/analyse.html", {**page, **context})
+    return show(request, "readscale/analyse.html", title="Analyse a text", form=form, **context)
 
 
 def _analysed(form: AnalyseForm, user: User) -> dict[str, Any]:
