@@ -9,7 +9,7 @@ INSTALLED = .venv/.installed
 # A process for each core. A file stays in one process, which then trains its small models once.
 SUITE = $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install run test test-stack test-starter lint
+.PHONY: install run test test-stack test-starter test-install lint
 
 install: $(INSTALLED)
 
@@ -33,9 +33,12 @@ test-stack: $(INSTALLED)
 	$(BIN)/python -m tests.stack $(SUITE)
 	$(BIN)/python -m tests.stack $(BIN)/pytest --numprocesses 4 --dist worksteal -m "slow and not starter"
 
-# Downloads the real encoder.
+# The shipped models and the examples in the manual. It downloads the real encoders.
 test-starter: $(INSTALLED)
 	$(BIN)/pytest -m starter
+
+test-install: $(INSTALLED)
+	$(BIN)/pytest -m install
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -7,7 +7,7 @@ from django.db import connections
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
-from annotations.models import Role, User
+from annotations.models import Dataset, Role, User
 from annotations.services.tokens import issue_token
 from readscale.cli import main
 
@@ -32,6 +32,11 @@ def make_user(db):
 @pytest.fixture
 def admin_user(make_user):
     return make_user("admin", Role.ADMIN)
+
+
+@pytest.fixture
+def dataset(db):
+    return Dataset.objects.create(name="pilot")
 
 
 @pytest.fixture

@@ -1,15 +1,18 @@
 """A small encoder with random weights and a model trained on it, so that tests need no download."""
 
 import random
+import shutil
 import string
 
 import pytest
 from django.conf import settings
 
+from annotations.models import Text
 from scoring.catalog import open_folder
 from scoring.training.examples import Example
 from scoring.training.options import Options
 from scoring.training.train import train_model
+from workers.services.versions import publish_version
 
 PLAIN = {
     "en": "the dog cat is big we go home see you my red eat",
@@ -32,6 +35,20 @@ def made_up_examples(count, seed=0):
         chance.shuffle(words)
         examples.append(Example(" ".join(words).capitalize() + ".", language, level))
     return examples
+
+
+def store_texts(dataset, examples, labels, **fields):
+    return Text.objects.bulk_create(
+        Text(
+            dataset=dataset,
+            content=each.text,
+            language=each.language,
+            imported_label=label,
+            label=label,
+            **fields,
+        )
+        for each, label in zip(examples, labels, strict=True)
+    )
 
 
 @pytest.fixture(scope="session")
@@ -65,3 +82,9 @@ def tiny_model(tiny_encoder, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_scorer(tiny_model):
     return open_folder(tiny_model, settings.READSCALE_RUNTIME, name="tiny", version="1")
+
+
+@pytest.fixture
+def publish(db, tiny_model, tmp_path):
+    """Publish a copy of the tiny model under a name."""
+    return lambda name: publish_version(name, shutil.copytree(tiny_model, tmp_path / "finished"))

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from django.conf import settings
 
-from annotations.models import Dataset, Text
 from scoring.encoders.base import Encoder
+from tests.tiny import store_texts
 
 
 @pytest.fixture
@@ -25,26 +25,12 @@ def encoded(tiny_model, monkeypatch):
 
 
 @pytest.fixture
-def dataset(db):
-    return Dataset.objects.create(name="pilot")
-
-
-@pytest.fixture
 def add_texts(dataset):
     """Store examples as texts. Only those that are `labelled` get their label."""
 
     def add(examples, labelled=False, **fields):
-        labels = [each.label if labelled else None for each in examples]
-        return Text.objects.bulk_create(
-            Text(
-                dataset=dataset,
-                content=each.text,
-                language=each.language,
-                imported_label=own,
-                label=own,
-                **fields,
-            )
-            for each, own in zip(examples, labels, strict=True)
+        return store_texts(
+            dataset, examples, [each.label if labelled else None for each in examples], **fields
         )
 
     return add

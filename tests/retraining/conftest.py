@@ -1,18 +1,12 @@
 import random
-import shutil
 
 import pytest
 
-from annotations.models import Dataset, Text
+from annotations.models import Text
 from scoring.recipes import Recipe
-from tests.tiny import made_up_examples
+from tests.tiny import made_up_examples, store_texts
 from workers.runners.execute import execute
-from workers.services import training, versions
-
-
-@pytest.fixture
-def dataset(db):
-    return Dataset.objects.create(name="pilot")
+from workers.services import training
 
 
 @pytest.fixture
@@ -24,25 +18,9 @@ def add_labels(dataset):
         labels = [min(each.label + shift, 6) for each in examples]
         if shuffled:
             random.Random(0).shuffle(labels)
-        return Text.objects.bulk_create(
-            Text(
-                dataset=to,
-                content=each.text,
-                language=each.language,
-                imported_label=label,
-                label=label,
-                **fields,
-            )
-            for each, label in zip(examples, labels, strict=True)
-        )
+        return store_texts(to, examples, labels, **fields)
 
     return add
-
-
-@pytest.fixture
-def publish(db, tiny_model, tmp_path):
-    """Publish a copy of the tiny model under a name."""
-    return lambda name: versions.publish_version(name, shutil.copytree(tiny_model, tmp_path / "copy"))
 
 
 @pytest.fixture

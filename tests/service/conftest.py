@@ -1,13 +1,11 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -59,16 +57,6 @@ def dataset(db):
     return dataset
 
 
-@pytest.fixture
-def publish(db, tiny_model, tmp_path):
-    """Publish a copy of the tiny trained model under a name."""
-
-    def publish_copy(name):
-        return versions.publish_version(name, Path(shutil.copytree(tiny_model, tmp_path / "finished")))
-
-    return publish_copy
-
-
 def until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -90,11 +78,11 @@ def all_ended(processes):
 class Command:
     """A `readscale` command in a process of its own."""
 
-    def __init__(self, arguments, variables, log):
+    def __init__(self, arguments, variables, log, python=sys.executable):
         self.log = log
         with log.open("w") as output:
             self.process = psutil.Popen(
-                [sys.executable, "-m", *map(str, arguments)],
+                [python, "-m", *map(str, arguments)],
                 env={**os.environ, **variables},
                 stdout=output,
                 stderr=subprocess.STDOUT,
