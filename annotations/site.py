@@ -28,6 +28,14 @@ class Site(admin.AdminSite):
         """Wrap a view that annotators may see too."""
         return super().admin_view(view)
 
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        from annotations.services.logins import remember_browser
+
+        response = super().login(request, extra_context)
+        if request.user.is_authenticated:
+            remember_browser(response, request.user)
+        return response
+
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         return super().index(request, extra_context) if _is_admin(request) else redirect("admin:work_start")
 

@@ -1,3 +1,3 @@
-from annotations.admin import campaigns, data, users
+from annotations.admin import audit, campaigns, data, users
 
-__all__ = ["campaigns", "data", "users"]
+__all__ = ["audit", "campaigns", "data", "users"]

@@ -1,21 +1,19 @@
 """Users and their API tokens."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserChangeForm
 from django.contrib.auth.models import Group
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 
+from annotations.admin.pages import as_form_error, show
 from annotations.models import Token, User
+from annotations.services import logins, users
 from annotations.services.tokens import issue_token, revoke_tokens
-from annotations.services.users import check_an_admin_remains
-from scoring.errors import Refusal
 
 ROLES = "An admin runs the site, an annotator rates texts, and a client calls the scoring API with a token."
 
@@ -25,19 +23,26 @@ admin.site.unregister(Group)
 class UserForm(UserChangeForm):
     def clean(self) -> dict[str, Any] | None:
         if "role" in self.cleaned_data:
-            try:
-                check_an_admin_remains(
+            with as_form_error():
+                users.check_an_admin_remains(
                     self.instance, role=self.cleaned_data["role"], active=self.cleaned_data["is_active"]
                 )
-            except Refusal as refusal:
-                raise forms.ValidationError(str(refusal)) from None
         return super().clean()
+
+
+class PasswordForm(AdminPasswordChangeForm):
+    def save(self, commit: bool = True) -> Any:
+        given, user = self.cleaned_data, cast(User, self.user)
+        users.set_password(user, given["password1"] if given["set_usable_password"] else None)
+        return user
 
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):
     form = UserForm
-    list_display = ["username", "role", "is_active", "last_login"]
+    change_password_form = PasswordForm
+    list_display = ["username", "role", "is_active", "last_login", "lockout"]
+    actions = ["unlock"]
     list_filter = ["role", "is_active"]
     filter_horizontal = []
     readonly_fields = ["last_login", "date_joined"]
@@ -55,6 +60,22 @@ class UserAdmin(auth_admin.UserAdmin):
             },
         )
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return logins.with_lockouts(super().get_queryset(request))
+
+    @admin.display(ordering="locked_out")
+    def lockout(self, user: Any) -> str:
+        return "Locked out" if user.locked_out else ""
+
+    @admin.action(description="Unlock the selected users")
+    def unlock(self, request: HttpRequest, chosen: QuerySet[User]) -> None:
+        for user in chosen:
+            logins.unlock(user)
+        self.message_user(request, "Their failed logins are forgotten.")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        users.save_user(obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         """Deactivating takes the place of deleting, so that a user's ratings stay."""
@@ -86,11 +107,7 @@ class TokenAdmin(admin.ModelAdmin):
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         """The token goes in the page itself, as a message would pass through a cookie."""
-        if not self.has_add_permission(request):
-            raise PermissionDenied
         form = NewTokenForm(request.POST or None)
         secret = issue_token(form.cleaned_data["user"]) if form.is_valid() else None
         context = {"title": "Add token", "opts": self.opts, "form": form, "secret": secret}
-        return TemplateResponse(
-            request, "admin/annotations/token/add.html", {**self.admin_site.each_context(request), **context}
-        )
+        return show(request, "admin/annotations/token/add.html", **context)

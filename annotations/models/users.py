@@ -16,7 +16,13 @@ class Users(UserManager["User"]):
     def create_superuser(
         self, username: str, email: str | None = None, password: str | None = None, **fields: Any
     ) -> "User":
-        return super().create_superuser(username, email, password, **{**fields, "role": Role.ADMIN})
+        """For `manage.py createsuperuser`."""
+        from annotations.services.users import save_user
+
+        user = User(username=username, email=email or "", **{**fields, "role": Role.ADMIN})
+        user.set_password(password)
+        save_user(user)
+        return user
 
 
 class User(AbstractUser):

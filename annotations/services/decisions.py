@@ -3,7 +3,19 @@
 from django.db import transaction
 from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
 
-from annotations.models import Adjudication, Assignment, Dataset, Exclusion, Place, Rating, Scale, Text, User
+from annotations.models import (
+    Action,
+    Adjudication,
+    Assignment,
+    Dataset,
+    Exclusion,
+    Place,
+    Rating,
+    Scale,
+    Text,
+    User,
+)
+from annotations.services import audit
 from annotations.services.campaigns.judgements import withdraw
 from annotations.services.campaigns.places import end_leases, give_back, lock, take_back
 from annotations.services.estimates import refresh_ease
@@ -32,6 +44,7 @@ def adjudicate(*, text: Text, level: int, by: User, reason: str) -> Adjudication
         raise Refusal(f"Text {text.pk} has no ratings to settle yet.")
     text.adjudications.update(current=False)
     decision = text.adjudications.create(level=level, by=by, reason=_given(reason))
+    audit.record(Action.TEXT_ADJUDICATED, text.dataset, f"{decision}.")
     refresh_labels(Text.objects.filter(pk=text.pk))
     return decision
 
@@ -40,7 +53,8 @@ def adjudicate(*, text: Text, level: int, by: User, reason: str) -> Adjudication
 def withdraw_adjudication(decision: Adjudication) -> None:
     """Return the text to the consensus of its ratings. The decision stays on record."""
     lock(texts=decision.text_id)
-    Adjudication.objects.filter(pk=decision.pk).update(current=False)
+    if Adjudication.objects.filter(pk=decision.pk, current=True).update(current=False):
+        audit.record(Action.ADJUDICATION_WITHDRAWN, decision.text.dataset, f"{decision}.")
     refresh_labels(Text.objects.filter(pk=decision.text_id))
 
 
@@ -51,6 +65,7 @@ def exclude_rater(*, dataset: Dataset, rater: User, by: User, reason: str) -> Ex
         exclusion, _ = Exclusion.objects.update_or_create(
             dataset=dataset, rater=rater, defaults={"by": by, "reason": _given(reason)}
         )
+        audit.record(Action.RATER_EXCLUDED, dataset, f"{rater}: {exclusion.reason}")
         end_leases(Assignment.objects.filter(member__rater=rater, member__campaign__dataset=dataset))
         give_back(_answered_places(exclusion), Place.State.FREED)
         _follow(exclusion)
@@ -64,6 +79,7 @@ def reinstate_rater(exclusion: Exclusion) -> None:
         lock(pk=exclusion.dataset_id)
         if not Exclusion.objects.filter(pk=exclusion.pk).delete()[0]:
             return
+        audit.record(Action.RATER_REINSTATED, exclusion.dataset, str(exclusion.rater))
         places = _answered_places(exclusion)
         take_back(places.exclude(state=Place.State.LAPSED))
         replaced = places.filter(state=Place.State.FREED)

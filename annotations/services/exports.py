@@ -10,8 +10,8 @@ from typing import IO, Any
 from django.db.models import QuerySet
 from django.http import FileResponse
 
-from annotations.models import Dataset, Domain, Estimate, Scale, Text, User
-from annotations.services import layout
+from annotations.models import Action, Dataset, Domain, Estimate, Scale, Text, User
+from annotations.services import audit, layout
 from annotations.services.estimates import refresh_estimates
 from annotations.services.importing import values
 from annotations.services.labels import counted_ratings
@@ -52,6 +52,10 @@ class Selection:
             texts = texts.filter(domain__name__in=self._domain_names(dataset))
         return texts.filter(rating_count__gte=self.min_ratings) if self.min_ratings else texts
 
+    def __str__(self) -> str:
+        least = [f"{self.min_ratings} or more ratings"] if self.min_ratings else []
+        return ", ".join([*self.languages, *self.domains, *self.splits, *least]) or "all texts"
+
     def _domain_names(self, dataset: Dataset) -> list[str]:
         present = sorted(
             Domain.objects.filter(pk__in=dataset.texts.values("domain")).values_list("name", flat=True)
@@ -77,6 +81,12 @@ def export_dataset(
     """Returns the number of rows written."""
     texts = selection.of(dataset)
     table = _Ratings(dataset, texts, pseudonymous) if ratings else _Labels(dataset, texts)
+    # Before the first row, because a stream that breaks off has still handed rows over.
+    if ratings:
+        names = "pseudonyms" if pseudonymous else "raters' names"
+        audit.record(Action.RATINGS_EXPORTED, dataset, f"As {format}, with {names}: {selection}.")
+    else:
+        audit.record(Action.DATASET_EXPORTED, dataset, f"As {format}: {selection}.")
     written = 0
 
     def counted() -> Iterator[Sequence[Any]]:

@@ -3,20 +3,24 @@
 import hashlib
 import secrets
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from annotations.models import Token, User
+from annotations.models import Action, Token, User
+from annotations.services import audit
 from annotations.services.users import check_active
 from scoring.errors import Refusal
 
 PREFIX_LENGTH = 10
 
 
+@transaction.atomic
 def issue_token(user: User) -> str:
     check_active(user)
     secret = f"rs_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, digest=_digest(secret), prefix=secret[:PREFIX_LENGTH])
+    token = Token.objects.create(user=user, digest=_digest(secret), prefix=secret[:PREFIX_LENGTH])
+    audit.record(Action.TOKEN_MADE, user, str(token))
     return secret
 
 
@@ -34,9 +38,15 @@ def find_token(user: User, start: str) -> Token:
     return token
 
 
+@transaction.atomic
 def revoke_tokens(tokens: QuerySet[Token]) -> int:
     """Returns how many of them still worked."""
-    return tokens.filter(revoked_at=None).update(revoked_at=Now())
+    revoked = 0
+    for token in tokens.select_related("user"):
+        if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=Now()):
+            audit.record(Action.TOKEN_REVOKED, token.user, str(token))
+            revoked += 1
+    return revoked
 
 
 def _digest(secret: str) -> str:

@@ -7,7 +7,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotations.models import Role, User
+from annotations.models import Action, Role, User
+from annotations.services import audit, logins
 from scoring.errors import Refusal
 
 
@@ -35,18 +36,44 @@ def add_user(name: str, role: str) -> tuple[User, str | None]:
     user = user or User(username=name)
     user.role, user.is_active = role, True
     user.set_password(password)
-    user.save()
+    save_user(user)
     return user, password
 
 
+@transaction.atomic
+def save_user(user: User) -> None:
+    """Store a new or changed user, and record what that changes in who may do what."""
+    check_an_admin_remains(user, role=user.role, active=user.is_active)
+    before = User.objects.filter(pk=user.pk).first()
+    user.save()
+    if before is None:
+        audit.record(Action.USER_ADDED, user, f"As {user.role}.")
+        return
+    if before.username != user.username:
+        audit.record(Action.USER_RENAMED, user, f"From {before}.")
+    if before.role != user.role:
+        audit.record(Action.ROLE_CHANGED, user, f"From {before.role} to {user.role}.")
+    if before.is_active != user.is_active:
+        action = Action.USER_ACTIVATED if user.is_active else Action.USER_DEACTIVATED
+        audit.record(action, user, f"As {user.role}.")
+
+
+@transaction.atomic
+def set_password(user: User, password: str | None) -> None:
+    """Ends the user's sessions, and any lockout. With None they cannot log in."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    audit.record(Action.PASSWORD_CHANGED, user, "" if password else "To none.")
+    logins.unlock(user)
+
+
 def reset_password(user: User) -> str:
-    """Give a user a new random password, which also ends their sessions."""
+    """Give a user a new random password."""
     if user.role == Role.CLIENT:
         raise Refusal(f"{user} is a client, and clients do not log in. Run `readscale token {user}` instead.")
     check_active(user)
     password = _random_password()
-    user.set_password(password)
-    user.save(update_fields=["password"])
+    set_password(user, password)
     return password
 
 
@@ -67,9 +94,12 @@ def check_active(user: User) -> None:
         raise Refusal(f"{user} is deactivated. Make them active under Users in the admin first.")
 
 
+@transaction.atomic
 def check_an_admin_remains(user: User, *, role: str, active: bool) -> None:
     """Refuse a change of role or a deactivation that would leave nobody to run the site."""
-    if not (role == Role.ADMIN and active) and list(_active_admins()[:2]) == [user]:
+    # The lock lasts for the caller's transaction, so two admins cannot remove each other at once.
+    admins = _active_admins().select_for_update(no_key=True).order_by("pk")
+    if not (role == Role.ADMIN and active) and list(admins) == [user]:
         raise Refusal(f"{user} is the only active admin. Make another user an admin first.")
 
 

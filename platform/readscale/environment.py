@@ -57,6 +57,13 @@ def database(home: Path) -> dict[str, Any]:
     }
 
 
+def whole_number(variable: str, default: int) -> int:
+    value = os.environ.get(variable, "").strip()
+    if value and not (value.isdecimal() and len(value) < 10):
+        raise Refusal(f"{variable} must be a whole number, such as {default}.")
+    return int(value or default)
+
+
 def _url(variable: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
     value = os.environ.get(variable, "").strip()
     if not value:

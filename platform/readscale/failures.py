@@ -1,5 +1,6 @@
 """Answers for requests that reach no view or break one: JSON under /api/, a plain page elsewhere."""
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -27,6 +28,17 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _answer(request, 403, "Not allowed", "Your role does not allow this. Ask an admin.")
+
+
+def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
+    seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
+    message = (
+        f"There were too many failed logins under this name. Try again in {seconds // 60} minutes, "
+        "or in a browser that you have logged in with before, or ask an admin to unlock it."
+    )
+    response = _answer(request, 429, "Locked out", message)
+    response["Retry-After"] = seconds
+    return response
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""What every request passes through before Django's own middleware."""
+"""What every request passes through besides Django's own middleware."""
 
 from collections.abc import Callable
 from urllib.parse import urlsplit
@@ -7,8 +7,18 @@ from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
+from django.utils.cache import add_never_cache_headers
+
+from annotations.models import Door
+from annotations.services import audit
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+# Swagger's style sheet holds its icons as data: images.
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; frame-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def public_origin(respond: Handler) -> Handler:
@@ -22,7 +32,32 @@ def public_origin(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if host and split_domain_port(request.META.get("HTTP_HOST", ""))[0] == host:
             request.META.update({"HTTP_HOST": public.netloc, "wsgi.url_scheme": public.scheme})
-        return respond(request)
+        response = respond(request)
+        if response.status_code == 301:
+            # A browser would send 127.0.0.1 to the public address for good, even once that is unset.
+            add_never_cache_headers(response)
+        return response
+
+    return middleware
+
+
+def content_security_policy(respond: Handler) -> Handler:
+    """Were a user's markup ever to reach a page unescaped, it could neither run nor send anything away."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = respond(request)
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    return middleware
+
+
+def audited(respond: Handler) -> Handler:
+    """Tell the audit log who is acting. The API sets the same `request.user` once it has read the token."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with audit.acting(Door.API if request.path.startswith("/api/") else Door.SITE, lambda: request.user):
+            return respond(request)
 
     return middleware
 

@@ -1,6 +1,7 @@
 """Settings, read from the environment. docs/running.md lists the variables."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ from scoring.runtime import Runtime
 READSCALE_HOME = open_home()
 READSCALE_RUNTIME = Runtime.from_variables(os.environ)
 READSCALE_PUBLIC_URL = environment.public_url()
+READSCALE_RATE_LIMIT = environment.whole_number("READSCALE_RATE_LIMIT", 60_000)
 REDIS_URL = environment.redis_url()
 
 SECRET_KEY = os.environ.get("READSCALE_SECRET_KEY") or stored_secret_key(READSCALE_HOME)
@@ -22,7 +24,14 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if READSCALE_PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(READSCALE_PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [READSCALE_PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = READSCALE_PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = READSCALE_PUBLIC_URL.startswith("https:")
+# The public host always counts as TLS, so only a page under another name, such as 127.0.0.1, is sent there.
+SECURE_SSL_HOST = urlsplit(READSCALE_PUBLIC_URL).netloc
+SECURE_REDIRECT_EXEMPT = [r"^(api|static)/", r"^(healthz|livez|readyz|metrics)$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+# Browsers' HSTS preload list takes only whole domains, and is slow to leave. That is for their owners to choose.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 DATABASES = {
     "default": {**environment.database(READSCALE_HOME), "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
@@ -40,6 +49,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "rest_framework",
     "django_filters",
     "drf_spectacular",
@@ -47,6 +57,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "readscale.middleware.public_origin",
+    "readscale.middleware.content_security_policy",
     "readscale.middleware.no_nul_in_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -56,6 +67,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "readscale.middleware.audited",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "readscale.urls"
 TEMPLATES = [
@@ -79,6 +92,19 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_FORM_FIELD = "username"
+AXES_USERNAME_CALLABLE = "annotations.services.logins.attempt_key"
+AXES_CLIENT_IP_CALLABLE = "annotations.services.logins.address"
+AXES_CLIENT_STR_CALLABLE = "annotations.services.logins.describe"
+AXES_LOCKOUT_CALLABLE = "readscale.failures.locked_out"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 
 TIME_ZONE = "UTC"
 STATIC_URL = "/static/"
@@ -89,6 +115,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["readscale.api.authentication.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["readscale.api.permissions.IsAdmin"],
+    "DEFAULT_THROTTLE_CLASSES": ["readscale.api.rates.RateLimit"],
     "DEFAULT_RENDERER_CLASSES": ["readscale.api.bodies.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": [
         "readscale.api.bodies.JSONParser",
@@ -110,6 +137,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "AuditAction": "annotations.models.Action",
+        "PromotionAction": "workers.models.Promotion.Action",
         "JobKind": "workers.models.Kind",
         "NewJobKind": ["score"],
         "JobState": "workers.models.State",
@@ -117,6 +146,10 @@ SPECTACULAR_SETTINGS = {
         "Split": "annotations.models.Split",
         "CampaignState": "annotations.models.Campaign.State",
     },
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "readscale.api.schema.add_errors",
+    ],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "SWAGGER_UI_DIST": "SIDECAR",

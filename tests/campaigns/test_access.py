@@ -20,7 +20,17 @@ EVERYONE = {"admin", "annotator", "client", "nobody", "deactivated admin", "admi
 CLIENTS_READ = {"GET": CLIENTS, "OPTIONS": CLIENTS}
 
 ADMIN_MODELS = {
-    "annotations": ["campaign", "dataset", "domain", "rating", "subdomain", "text", "token", "user"],
+    "annotations": [
+        "auditentry",
+        "campaign",
+        "dataset",
+        "domain",
+        "rating",
+        "subdomain",
+        "text",
+        "token",
+        "user",
+    ],
     "workers": ["job", "modelversion", "schedule", "trainedmodel"],
 }
 
@@ -43,7 +53,7 @@ ACCESS = [
     (ADMINS, "/api/v1/datasets/_/agreement/ /api/v1/datasets/_/disputes/ /api/v1/datasets/_/labels/"),
     (ADMINS, "/api/v1/campaigns/* /api/v1/members/* /api/v1/gold/* /api/v1/skips/ /api/v1/comparisons/"),
     (ADMINS, "/api/v1/adjudications/* /api/v1/exclusions/* /api/v1/imports/*"),
-    (ADMINS, "/api/v1/users/* /api/v1/tokens/* /api/v1/versions/* /api/v1/models/_/?*"),
+    (ADMINS, "/api/v1/audit/ /api/v1/users/* /api/v1/tokens/* /api/v1/versions/* /api/v1/models/_/?*"),
     (ADMINS, "/api/v1/schedules/* /api/v1/promotions/ /api/v1/datasets/_/doubts/"),
     (ADMINS, "/admin/_ /admin/_/ /admin/autocomplete/ /admin/jsi18n/ /admin/r/_/_/"),
     (ADMINS, "/admin/analyse/* /admin/agreement/* /admin/campaigns/*"),

@@ -9,6 +9,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from annotations.admin.pages import carry_out
 from annotations.services.campaigns.invitations import accept_invitation, invited_rater
+from annotations.services.logins import remember_browser
 
 
 class PasswordForm(SetPasswordForm):
@@ -24,7 +25,9 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
     if form and (
         user := carry_out(form, lambda new_password1, **_: accept_invitation(secret, new_password1))
     ):
-        login(request, user)
-        return redirect("admin:work_start")
+        login(request, user, "django.contrib.auth.backends.ModelBackend")
+        response = redirect("admin:work_start")
+        remember_browser(response, user)
+        return response
     context = {"title": "Invitation", "site_title": "Readscale", "rater": rater, "form": form}
     return TemplateResponse(request, "campaigns/invitation.html", context, status=200 if rater else 404)

@@ -11,9 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from annotations.models import Campaign, Invitation, Member, Role, User
+from annotations.models import Action, Campaign, Door, Invitation, Member, Role, User
+from annotations.services import audit
 from annotations.services.campaigns.members import add_member
-from annotations.services.users import add_user
+from annotations.services.users import add_user, set_password
 from scoring.errors import Refusal
 
 VALID_FOR = timedelta(days=7)
@@ -35,6 +36,7 @@ def _new_rater(name: str) -> User:
     return rater
 
 
+@transaction.atomic
 def new_link(rater: User, origin: str) -> str:
     """Replace the rater's link. It starts with the public address, or with `origin` if none is set."""
     if rater.role != Role.ANNOTATOR or not rater.is_active:
@@ -42,6 +44,7 @@ def new_link(rater: User, origin: str) -> str:
     secret = secrets.token_urlsafe(32)
     fresh = {"digest": _digest(secret), "expires_at": timezone.now() + VALID_FOR}
     Invitation.objects.update_or_create(rater=rater, defaults=fresh)
+    audit.record(Action.INVITATION_MADE, rater)
     return (settings.READSCALE_PUBLIC_URL or origin.rstrip("/")) + reverse("admin:invitation", args=[secret])
 
 
@@ -56,8 +59,8 @@ def accept_invitation(secret: str, password: str) -> User:
     # Of two requests with one link, only one deletes the row.
     if rater is None or not _valid(secret).delete()[0]:
         raise Refusal("This link has been used or has expired. Ask for a new one.")
-    rater.set_password(password)
-    rater.save(update_fields=["password"])
+    with audit.acting(Door.SITE, lambda: rater):
+        set_password(rater, password)
     return rater
 
 

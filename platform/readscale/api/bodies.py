@@ -7,6 +7,7 @@ from typing import IO, Any
 from drf_spectacular.plumbing import resolve_type_hint
 from rest_framework import parsers, renderers, serializers
 from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
 
 
 class JSONParser(parsers.JSONParser):
@@ -50,6 +51,12 @@ def _unknown(name: str, known: list[str]) -> str:
     guesses = get_close_matches(name.lower(), known, n=1, cutoff=0.5)
     guess = f"Did you mean {guesses[0]!r}? " if guesses else ""
     return f"There is no such field. {guess}The fields are {', '.join(known)}."
+
+
+def body(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
 
 
 def answers(shape: type, status: int = 200) -> dict[int, Any]:

@@ -5,7 +5,7 @@ from readscale.cli.output import print_table
 
 @click.group("user")
 def command() -> None:
-    """Add and list users, and reset passwords.
+    """Add, list and unlock users, and reset passwords.
 
     \b
     Example:
@@ -53,6 +53,24 @@ def reset(name: str) -> None:
     from annotations.services.users import find_user, reset_password
 
     click.echo(f"Password: {reset_password(find_user(name))}")
+
+
+@command.command()
+@click.argument("name")
+def unlock(name: str) -> None:
+    """Forget a user's failed logins, which ends a lockout.
+
+    \b
+    Example:
+      readscale user unlock admin
+    """
+    from readscale.database import open_database
+
+    open_database()
+    from annotations.services import logins, users
+
+    logins.unlock(users.find_user(name))
+    click.echo(f"The failed logins of {name} are forgotten.")
 
 
 @command.command("list")

@@ -1,6 +1,7 @@
 from typing import Any, TypedDict
 
 import django_filters
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -8,20 +9,26 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.models import Role, Token, User
-from annotations.services import tokens, users
-from readscale.api.bodies import StrictSerializer, answers
+from annotations.services import logins, tokens, users
+from readscale.api.bodies import StrictSerializer, answers, body
 
 
 class UserSerializer(StrictSerializer, serializers.ModelSerializer):
+    locked_out = serializers.BooleanField(read_only=True, help_text="After too many failed logins.")
+
     class Meta:
         model = User
-        fields = ["id", "username", "role", "is_active", "first_name", "last_name", "email", "last_login"]
+        fields = [
+            *("id", "username", "role", "is_active", "first_name", "last_name", "email"),
+            *("last_login", "locked_out"),
+        ]
         read_only_fields = ["last_login"]
 
     def update(self, user: User, changes: dict[str, Any]) -> User:
-        role, active = changes.get("role", user.role), changes.get("is_active", user.is_active)
-        users.check_an_admin_remains(user, role=role, active=active)
-        return super().update(user, changes)
+        for name, value in changes.items():
+            setattr(user, name, value)
+        users.save_user(user)
+        return user
 
 
 class NewUserSerializer(StrictSerializer):
@@ -43,12 +50,14 @@ class UserViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
     lookup_field = "username"
     lookup_value_regex = "[^/]+"
 
+    def get_queryset(self) -> QuerySet[User]:
+        return logins.with_lockouts(super().get_queryset())
+
     @extend_schema(request=NewUserSerializer, responses=answers(Credentials, 201))
     def create(self, request: Request) -> Response:
         """Add a user. The random password is shown only here; a client has none."""
-        body = NewUserSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        user, password = users.add_user(body.validated_data["username"], body.validated_data["role"])
+        given = body(NewUserSerializer, request)
+        user, password = users.add_user(given["username"], given["role"])
         return Response(Credentials(username=user.username, password=password), status=201)
 
     @extend_schema(request=None, responses=answers(Credentials))
@@ -57,6 +66,13 @@ class UserViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
         """Give a user a new random password, and log them out."""
         user = self.get_object()
         return Response(Credentials(username=user.username, password=users.reset_password(user)))
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def unlock(self, request: Request, username: str) -> Response:
+        """Forget a user's failed logins, which ends a lockout."""
+        logins.unlock(self.get_object())
+        return Response(UserSerializer(self.get_object()).data)
 
 
 class TokenSerializer(StrictSerializer, serializers.ModelSerializer):
@@ -87,9 +103,7 @@ class TokenViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(responses=answers(NewToken, 201))
     def create(self, request: Request) -> Response:
         """Make a token, which is shown only here."""
-        body = TokenSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        user = users.find_user(body.validated_data["user"])
+        user = users.find_user(body(TokenSerializer, request)["user"])
         secret = tokens.issue_token(user)
         return Response(NewToken(id=tokens.find_token(user, secret).pk, token=secret), status=201)
 
