@@ -30,7 +30,7 @@ SECURE_SSL_HOST = urlsplit(READSCALE_PUBLIC_URL).netloc
 SECURE_REDIRECT_EXEMPT = [r"^(api|static)/", r"^(healthz|livez|readyz|metrics)$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-# Browsers' HSTS preload list takes only whole domains, and is slow to leave. That is for their owners to choose.
+# Browsers' HSTS preload list takes only whole domains, and is slow to leave. That is the owner's choice.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 DATABASES = {
