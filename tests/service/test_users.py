@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth import authenticate
+from django.http import HttpRequest
 from django.contrib.auth.models import Permission
 from django.core.management import call_command
 from rest_framework.test import APIClient
@@ -18,12 +19,12 @@ def works(token):
 
 def test_a_new_user_can_log_in_until_the_password_is_reset(db, cli):
     first = password_in(cli("user", "add", "مقيم", "--role", "annotator"))
-    assert authenticate(username="مقيم", password=first).role == Role.ANNOTATOR
+    assert authenticate(HttpRequest(), username="مقيم", password=first).role == Role.ANNOTATOR
 
     second = password_in(cli("user", "password", "مقيم"))
 
-    assert authenticate(username="مقيم", password=first) is None
-    assert authenticate(username="مقيم", password=second)
+    assert authenticate(HttpRequest(), username="مقيم", password=first) is None
+    assert authenticate(HttpRequest(), username="مقيم", password=second)
     assert cli("user", "list").stdout.splitlines()[1].split() == ["مقيم", "annotator", "yes"]
 
 
@@ -35,7 +36,7 @@ def test_adding_an_imported_rater_opens_their_account_but_not_a_deactivated_one(
 
     password = password_in(cli("user", "add", "rater-1", "--role", "annotator"))
 
-    assert authenticate(username="rater-1", password=password).ratings.count() == 1
+    assert authenticate(HttpRequest(), username="rater-1", password=password).ratings.count() == 1
     User.objects.update(is_active=False)
     assert cli("user", "add", "rater-1", "--role", "annotator").exit_code == 1
 
@@ -73,8 +74,8 @@ def test_a_token_is_printed_alone_stored_hashed_and_can_be_revoked(client_user, 
 
 def test_an_admin_manages_users_and_tokens_through_the_api(api):
     rater = api.post("/api/v1/users/", {"username": "r.1@example.org", "role": "annotator"}).data
-    assert authenticate(**rater)
-    assert authenticate(**api.post("/api/v1/users/r.1@example.org/reset-password/").data)
+    assert authenticate(HttpRequest(), **rater)
+    assert authenticate(HttpRequest(), **api.post("/api/v1/users/r.1@example.org/reset-password/").data)
     assert api.patch("/api/v1/users/r.1@example.org/", {"role": "client"}).data["role"] == "client"
 
     made = api.post("/api/v1/tokens/", {"user": "r.1@example.org"}).data

@@ -13,6 +13,7 @@ from rest_framework.views import exception_handler
 
 from scoring.errors import OverLimit, Refusal
 from workers.services.jobs import Conflict
+from workers.storage import Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, OverLimit):
         return Response({"detail": str(error)}, status=429, headers={"Retry-After": str(error.retry_after)})
+    if isinstance(error, Unavailable):
+        return Response({"detail": str(error)}, status=503, headers={"Retry-After": "5"})
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, status=409 if isinstance(error, Conflict) else 400)
     if isinstance(error, ProtectedError):
