@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg2
@@ -18,8 +18,10 @@ import redis
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the ports of outgoing connections, so that none takes it while its server restarts."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", 12000 + secrets.randbelow(20000))) as held:
+            return held.getsockname()[1]
 
 
 def program(name):
@@ -30,70 +32,98 @@ def program(name):
     return found
 
 
-@contextmanager
-def server(command, answers, folder, **options):
-    """Run a server until the block ends. SIGINT stops both kinds without waiting for their clients."""
-    log = Path(folder, "log")
-    with log.open("w") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, **options)
-    try:
+class Server:
+    """Runs until its block ends. It can be stopped and started again at the same `url`."""
+
+    def __init__(self, command, url, answers, folder, **options):
+        self.command, self.url, self.answers = command, url, answers
+        self.folder, self.options = folder, options
+
+    def start(self):
+        log = Path(self.folder, "log")
+        with log.open("a") as output:
+            self.process = subprocess.Popen(
+                self.command, cwd=self.folder, stdout=output, stderr=output, **self.options
+            )
         deadline = time.monotonic() + 60
-        while True:
-            try:
-                answers()
-                break
-            except (psycopg2.OperationalError, redis.ConnectionError):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    sys.exit(f"{command[0]} did not start:\n{log.read_text()}")
-                time.sleep(0.1)
-        yield process
-    finally:
-        process.send_signal(signal.SIGINT)
-        process.wait()
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(psycopg2.OperationalError, redis.ConnectionError):
+                return self.answers()
+            time.sleep(0.1)
+        self.stop()
+        sys.exit(f"{self.command[0]} did not start:\n{log.read_text()}")
+
+    def stop(self, by=signal.SIGINT):
+        """SIGINT stops both kinds without waiting for their clients."""
+        self.process.send_signal(by)
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
 
 
 @contextmanager
-def postgres_server():
+def postgres(disk=None):
+    """With `disk`, its tables are in that folder. Its write-ahead log never is."""
     port, password = free_port(), secrets.token_hex(16)
     url = f"postgres://readscale:{password}@127.0.0.1:{port}/postgres"
     with tempfile.TemporaryDirectory(prefix="readscale-postgres-") as folder:
         Path(folder, "password").write_text(password)
+        (data := Path(disk or folder, "data")).mkdir()
         account = {}
         # PostgreSQL refuses to run as root.
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-            for path in (folder, Path(folder, "password")):
+            for path in (folder, data, Path(folder, "password")):
                 os.chown(path, nobody.pw_uid, nobody.pw_gid)
         options = (
             "--username=readscale --pwfile=password --auth=md5 --encoding=UTF8 --locale=C.UTF-8 --no-sync"
         )
         subprocess.run(
-            [program("initdb"), *options.split(), "data"],
+            [program("initdb"), *options.split(), f"--waldir={folder}/wal", data],
             cwd=folder,
             stdout=subprocess.DEVNULL,
             check=True,
             **account,
         )
-        command = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
-        with server(command, lambda: psycopg2.connect(url).close(), folder, **account):
-            yield url
+        command = [program("postgres"), "-D", data, "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
+        with Server(command, url, lambda: psycopg2.connect(url).close(), folder, **account) as server:
+            yield server
 
 
 @contextmanager
-def redis_server():
+def broker():
+    """A Redis that saves nothing."""
     port, password = free_port(), secrets.token_hex(16)
     url = f"redis://:{password}@127.0.0.1:{port}/0"
     with tempfile.TemporaryDirectory(prefix="readscale-redis-") as folder:
         Path(folder, "redis.conf").write_text(
             f'bind 127.0.0.1\nport {port}\nrequirepass {password}\nsave ""\n'
         )
-        with server([program("redis-server"), "./redis.conf"], redis.from_url(url).ping, folder) as process:
-            yield url, process
+        command = [program("redis-server"), "./redis.conf"]
+        with Server(command, url, redis.from_url(url).ping, folder) as server:
+            yield server
+
+
+@contextmanager
+def postgres_server():
+    with postgres() as server:
+        yield server.url
+
+
+@contextmanager
+def redis_server():
+    with broker() as server:
+        yield server.url, server.process
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with postgres_server() as database_url, redis_server() as (redis_url, _):
-        variables = {**os.environ, "DATABASE_URL": database_url, "TEST_REDIS_URL": redis_url}
+    with postgres() as database, broker() as messages:
+        variables = {**os.environ, "DATABASE_URL": database.url, "TEST_REDIS_URL": messages.url}
         sys.exit(subprocess.run(sys.argv[1:], env=variables).returncode)
