@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 
@@ -74,13 +75,14 @@ def _write(store: Store, report: Report, state: object, by: User | None, descrip
 
 @contextmanager
 def uploaded(files: Sequence[UploadedFile]) -> Iterator[list[Source]]:
-    """Uploads as files on disk, for as long as an import needs them."""
+    """Uploads as files on disk, for as long as their request needs them.
+
+    No worker reads an upload, so this storage is the request's own and never the shared one.
+    """
     with TemporaryDirectory() as folder:
-        sources = []
+        storage, sources = FileSystemStorage(folder), []
         for number, file in enumerate(files):
-            source = Source(Path(folder, str(number)), file.name or "")
-            with reading(source.name), source.path.open("wb") as stream:
+            with reading(file.name or ""):
                 check_size(file.size or 0)
-                stream.writelines(file.chunks())
-            sources.append(source)
+                sources.append(Source(Path(folder, storage.save(str(number), file)), file.name or ""))
         yield sources

@@ -1,15 +1,19 @@
 """Starting Django from a command."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from scoring.errors import Refusal
+
+_LOCK_NUMBER = int.from_bytes(b"readscal")
 
 
 def start_django() -> None:
@@ -19,17 +23,44 @@ def start_django() -> None:
 
 def open_database() -> None:
     """Set Django up and apply any pending migration, so that every command works on an empty home."""
+    connect()
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        with setting_up():
+            migrate()
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def setting_up() -> Iterator[None]:
+    """Wait until no other process, on any host, is setting this database up. A killed one lets go."""
+    if connection.vendor == "sqlite":
+        with _home_lock():
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_LOCK_NUMBER])
+        try:
+            yield
+        finally:
+            with suppress(Error):  # A connection that broke has let go already.
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [_LOCK_NUMBER])
+
+
+def _home_lock() -> FileLock:
+    return FileLock(settings.READSCALE_HOME / "migrate.lock")
+
+
+def connect() -> None:
+    """Set Django up, and leave the database as it is."""
     start_django()
-    with FileLock(settings.READSCALE_HOME / "migrate.lock"):
-        _connect()
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-
-
-def _connect() -> None:
     try:
-        connection.ensure_connection()
+        # SQLite fails, and does not wait, when two processes switch a new file to WAL.
+        with _home_lock():
+            connection.ensure_connection()
     except DatabaseError as error:
         cause = str(error).strip().partition("\n")[0]
         if connection.vendor == "sqlite":

@@ -1,14 +1,18 @@
 """Reading the addresses in the environment. A refusal names the variable and never repeats a password."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 import environ
 
-from readscale.home import DATABASE_FILE
+from readscale.home import DATABASE_FILE, storage_folder
 from scoring.errors import Refusal
+
+APPLICATION = "readscale"
+"""How PostgreSQL lists our connections."""
 
 
 def public_url() -> str:
@@ -43,7 +47,7 @@ def database(home: Path) -> dict[str, Any]:
         chosen = environ.Env.db_url_config(os.environ["DATABASE_URL"].strip())
         if not url.path.strip("/"):
             raise Refusal(f"DATABASE_URL names no database. Write it like {example}.")
-        chosen["OPTIONS"] = {"connect_timeout": 10, **chosen.get("OPTIONS", {})}
+        chosen["OPTIONS"] = {"connect_timeout": 10, "application_name": APPLICATION, **chosen.get("OPTIONS", {})}
         return chosen
     return {
         "ENGINE": "django.db.backends.sqlite3",
@@ -55,6 +59,47 @@ def database(home: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL",
         },
     }
+
+
+def storage() -> dict[str, Any]:
+    """Where model files are. The client for S3 reads its endpoint and credentials from AWS's variables."""
+    if folder := storage_folder():
+        # Making it would hide a volume that is not mounted.
+        if not os.path.isdir(folder):  # noqa: PTH112 (pathlib raises on a name that is too long)
+            raise Refusal(f"READSCALE_STORAGE names {folder}, which is no folder. Make or mount it first.")
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": folder}}
+    address = re.fullmatch(r"s3://([\w.-]+)((?:/[\w-][\w.-]*)*)/?", os.environ["READSCALE_STORAGE"].strip())
+    if address is None:
+        raise Refusal(
+            "READSCALE_STORAGE takes a folder, or a bucket written like s3://bucket/readscale. "
+            "Credentials go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and a host in AWS_ENDPOINT_URL."
+        )
+    from botocore.config import Config
+
+    options = {
+        "bucket_name": address[1],
+        "location": address[2].lstrip("/"),
+        "max_memory_size": 2**23,
+        "client_config": Config(connect_timeout=5, read_timeout=20, retries={"mode": "standard"}),
+    }
+    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+
+
+def log_format(*, scaled: bool) -> str:
+    chosen = os.environ.get("READSCALE_LOG_FORMAT", "").strip() or ("json" if scaled else "plain")
+    if chosen not in ("json", "plain"):
+        raise Refusal(f"READSCALE_LOG_FORMAT is {chosen!r}. Use json or plain.")
+    return chosen
+
+
+def metrics_token() -> str:
+    token = os.environ.get("READSCALE_METRICS_TOKEN", "").strip()
+    if token and not re.fullmatch(r"[!-~]{20,}", token):
+        raise Refusal(
+            "READSCALE_METRICS_TOKEN needs at least 20 ASCII characters and no space. "
+            "`openssl rand -hex 32` makes one."
+        )
+    return token
 
 
 def whole_number(variable: str, default: int) -> int:

@@ -28,6 +28,14 @@ def open_home() -> Path:
     return home
 
 
+def storage_folder() -> Path | None:
+    """The folder that has `models` in it, or None where they are on S3."""
+    place = os.environ.get("READSCALE_STORAGE", "").strip()
+    if "://" in place:
+        return None
+    return Path(place).expanduser().absolute() if place else home_path()
+
+
 def stored_secret_key(home: Path) -> str:
     path = home / "secret-key"
     with FileLock(home / "secret-key.lock"):

@@ -90,10 +90,21 @@ def _is_name(reference: str) -> bool:
 
 
 def _is_stored(name: str) -> bool:
-    """Told by the folders of its versions, which is quicker than starting Django."""
-    from readscale.home import home_path
+    """Told by the folders of its versions where they are at hand, which is quicker than starting Django."""
+    from readscale.home import storage_folder
+    from scoring.catalog import DEFAULT_MODEL, FORMULAS
 
-    return any(home_path().glob(f"models/{name[:40]}-{'?' * 12}"))
+    if folder := storage_folder():
+        return any(folder.glob(f"models/{name[:40]}-{'?' * 12}"))
+    if name in (DEFAULT_MODEL, *FORMULAS):  # These names were always reserved.
+        return False
+
+    from readscale.database import open_database
+
+    open_database()
+    from workers.models import TrainedModel
+
+    return TrainedModel.objects.filter(name=name).exists()
 
 
 def _open_named(reference: str | None, runtime: "Runtime") -> "Scorer":

@@ -2,7 +2,6 @@
 
 import os
 from datetime import timedelta
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.http.request import split_domain_port
@@ -16,6 +15,7 @@ READSCALE_HOME = open_home()
 READSCALE_RUNTIME = Runtime.from_variables(os.environ)
 READSCALE_PUBLIC_URL = environment.public_url()
 READSCALE_RATE_LIMIT = environment.whole_number("READSCALE_RATE_LIMIT", 60_000)
+READSCALE_METRICS_TOKEN = environment.metrics_token()
 REDIS_URL = environment.redis_url()
 
 SECRET_KEY = os.environ.get("READSCALE_SECRET_KEY") or stored_secret_key(READSCALE_HOME)
@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "readscale.monitoring.requests.observed",
     "readscale.middleware.public_origin",
     "readscale.middleware.content_security_policy",
     "readscale.middleware.no_nul_in_address",
@@ -109,7 +110,10 @@ AXES_ENABLE_ADMIN = False
 TIME_ZONE = "UTC"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-MEDIA_ROOT: Path = READSCALE_HOME / "files"
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
 
 REST_FRAMEWORK = {
@@ -157,13 +161,19 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
+_log_format = environment.log_format(scaled=bool(REDIS_URL))
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"class": "readscale.monitoring.logs.Plain"},
+        "json": {"class": "readscale.monitoring.logs.Json"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        # At INFO there is a line for each request and each job, which is for programs to read.
+        **{app: {"level": "INFO"} for app in ("readscale", "workers") if _log_format == "json"},
         # A caller's mistake is told to the caller, and a request that waits for a thread is no fault.
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},

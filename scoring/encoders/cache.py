@@ -1,17 +1,20 @@
 """Keeping the embeddings of stored texts, so that a retrain encodes only new ones.
 
 Each encoder and backend has one SQLite file, which processes can share and a kill cannot damage.
-It holds a digest of each text, never the text.
+It holds a digest of each text, never the text. It knows nothing of datasets, and may be on any host,
+so the vectors of deleted texts leave it by expiring.
 """
 
 import hashlib
 import json
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -22,12 +25,15 @@ from scoring.encoders.source import EncoderSpec
 from scoring.errors import Refusal
 from scoring.runtime import Runtime
 
+KEPT_DAYS = 30
 _STEP = 2000
 """How many texts are looked up, encoded and committed at a time. A kill loses no more."""
 _LOCK_SECONDS = 120
 _SCHEMA = """
     PRAGMA page_size = 32768;
+    PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS embeddings (digest BLOB PRIMARY KEY, numbers BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS uses (digest BLOB PRIMARY KEY, day INTEGER NOT NULL) WITHOUT ROWID;
 """
 
 _texts_are_stored = ContextVar("texts_are_stored", default=False)
@@ -41,6 +47,18 @@ def stored_texts() -> Iterator[None]:
         yield
     finally:
         _texts_are_stored.reset(token)
+
+
+def expire_embeddings(runtime: Runtime) -> None:
+    """Erase the vectors that nothing has used for `KEPT_DAYS`. One of unknown age starts today."""
+    for path in (runtime.cache / "embeddings").glob("*.sqlite3"):
+        with _database(path) as database:
+            database.execute("INSERT OR IGNORE INTO uses SELECT digest, ? FROM embeddings", [_today()])
+            for table in ("embeddings", "uses"):
+                database.execute(
+                    f"DELETE FROM {table} WHERE digest IN (SELECT digest FROM uses WHERE day < ?)",
+                    [_today() - KEPT_DAYS],
+                )
 
 
 class CachedEncoder:
@@ -65,31 +83,41 @@ class CachedEncoder:
     def keep(self, texts: Sequence[str], embeddings: Embeddings) -> dict[bytes, bytes]:
         numbers = np.column_stack(embeddings).astype("<f4")
         rows = {_digest(text): row.tobytes() for text, row in zip(texts, numbers, strict=True)}
-        with self._database() as database:
+        with _database(self.path) as database:
             database.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows.items())
         return rows
 
     def _rows(self, texts: list[str]) -> list[bytes]:
         digests = {text: _digest(text) for text in texts}
         query = f"SELECT digest, numbers FROM embeddings WHERE digest IN ({','.join('?' * len(digests))})"
-        with self._database() as database:
+        with _database(self.path) as database:
+            database.executemany(
+                "INSERT INTO uses VALUES (?, ?) "
+                "ON CONFLICT (digest) DO UPDATE SET day = excluded.day WHERE day < excluded.day",
+                [(digest, _today()) for digest in digests.values()],
+            )
             rows = dict(database.execute(query, list(digests.values())))
         if new := [text for text, digest in digests.items() if digest not in rows]:
             rows |= self.keep(new, self._encoder.encode(new))
         return [rows[digests[text]] for text in texts]
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=_LOCK_SECONDS)) as database, database:
-                database.executescript(_SCHEMA)
-                yield database
-        except (OSError, sqlite3.DatabaseError) as error:
-            raise Refusal(
-                f"Cannot use the embedding cache {self.path}: {error}. Delete that file, which loses "
-                "nothing, or set READSCALE_CACHE to a writable folder with free space."
-            ) from None
+
+@contextmanager
+def _database(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=_LOCK_SECONDS)) as database, database:
+            database.executescript(_SCHEMA)
+            yield database
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise Refusal(
+            f"Cannot use the embedding cache {path}: {error}. Delete that file, which loses "
+            "nothing, or set READSCALE_CACHE to a writable folder with free space."
+        ) from None
+
+
+def _today() -> int:
+    return int(time.time() // 86_400)
 
 
 def _digest(text: str) -> bytes:

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from django.conf import settings
 from django.db import models
 
 from annotations.models import Dataset, User
+from workers import storage
 
 
 class TrainedModel(models.Model):
@@ -61,7 +61,8 @@ class ModelVersion(models.Model):
 
     @property
     def path(self) -> Path:
-        return settings.READSCALE_HOME / self.folder
+        """Its files on this host. From remote storage, the first use fetches them."""
+        return storage.local_folder(self.folder)
 
     @property
     def kind(self) -> str:

@@ -60,7 +60,9 @@ def run(job: Job, shown: Progress = ignore_progress) -> None:
         verdict = (
             gate.compare(candidate, rival, labelled, dataset, part(progress, _FITTING, 1)) if rival else None
         )
-        _publish(job, folder, snapshot, training_record(recipe, snapshot, labelled, trained), verdict)
+        record = training_record(recipe, snapshot, labelled, trained)
+        with versions.stored(job.model_name, folder) as files:
+            _publish(job, files, snapshot, record, verdict)
     shown(1)
 
 
@@ -110,14 +112,14 @@ def _scratch(job: Job) -> Iterator[Path]:
 
 @transaction.atomic
 def _publish(
-    job: Job, folder: Path, snapshot: Snapshot, record: dict[str, Any], verdict: Verdict | None
+    job: Job, files: versions.Files, snapshot: Snapshot, record: dict[str, Any], verdict: Verdict | None
 ) -> None:
     """The version and the job's success are one commit, which only the newest attempt can make."""
     lifecycle.advance(job, 1)
     frozen = Snapshot.objects.select_for_update().filter(pk=snapshot.pk)
     if not frozen.exists():
         raise Refusal("The dataset was deleted during training, so the model was not kept.")
-    version = versions.publish_version(job.model_name, folder, dataset=snapshot.dataset, training=record)
+    version = versions.add_version(job.model_name, files, dataset=snapshot.dataset, training=record)
     frozen.update(version=version)
     if not version.live:
         live = versions.locked_live_version(version)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from annotations.models import Dataset, Split
-from scoring import catalog
 from scoring.encoders.cache import stored_texts
 from scoring.errors import Refusal
 from scoring.gate import FEWEST_TEXTS, Evidence, Verdict, judge
@@ -41,7 +40,7 @@ class Contender:
 
     @classmethod
     def named(cls, name: str, version: ModelVersion | None) -> "Contender":
-        scale = version.model.scale if version else catalog.BUILT_IN[name].scale
+        scale = versions.scale_of(name, version)
         opener = partial(versions.open_version, name, version)
         return cls(str(version or name), scale, versions.folder_of(name, version), opener, version)
 

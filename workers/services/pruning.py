@@ -1,7 +1,6 @@
 """Deleting the files of versions that nothing uses. Their figures and history stay."""
 
 import json
-import shutil
 from datetime import timedelta
 from typing import TypedDict
 
@@ -9,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from workers import storage
 from workers.models import UNFINISHED, Job, Kind, ModelVersion, Schedule, Snapshot
 from workers.services import versions
 from workers.services.jobs import Conflict
@@ -49,7 +49,14 @@ def prune(version: ModelVersion) -> None:
         version.pruned_at = version.pruned_at or timezone.now()
         version.save(update_fields=["pruned_at"])
         Snapshot.objects.filter(version=version).update(examples=None)
-    shutil.rmtree(version.path, ignore_errors=True)
+    storage.delete(version.folder)
+    storage.forget_copy(version.folder)
+
+
+def forget_pruned_copies() -> None:
+    """Drop this host's copies of the versions that any host has pruned."""
+    for place in ModelVersion.objects.exclude(pruned_at=None).values_list("folder", flat=True):
+        storage.forget_copy(place)
 
 
 def _use(version: ModelVersion, live: ModelVersion | None) -> str | None:

@@ -2,22 +2,25 @@
 
 import json
 import re
-import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypedDict
 
 from django.conf import settings
-from django.db import transaction
+from django.db import Error, transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from annotations.models import User
+from annotations.models import Action, User
+from annotations.services import audit
 from scoring import catalog
 from scoring.errors import Refusal
 from scoring.scorers.base import Scorer
 from scoring.scorers.formulas import FORMULAS
+from workers import storage
 from workers.models import DefaultModel, ModelVersion, Promotion, TrainedModel
 from workers.services.jobs import Conflict
 from workers.services.placement import needs_worker
@@ -35,6 +38,13 @@ class ListedModel(TypedDict):
     built_in: bool
     default: bool
     live_version: int | None
+
+
+class Files(TypedDict):
+    """A folder in storage."""
+
+    folder: str
+    manifest: dict[str, Any]
 
 
 def check_new_name(name: str, scale: str | None = None) -> None:
@@ -55,22 +65,42 @@ def check_new_name(name: str, scale: str | None = None) -> None:
 
 
 def publish_version(name: str, folder: Path, **fields: Any) -> ModelVersion:
-    """Move a finished folder in. A new name's first version is live, and a later one is a candidate."""
-    manifest = json.loads((folder / "manifest.json").read_bytes())
+    """Move a finished folder in."""
+    with stored(name, folder) as files:
+        return add_version(name, files, **fields)
+
+
+@contextmanager
+def stored(name: str, folder: Path) -> Iterator[Files]:
+    """Move a folder into storage, for `add_version` to name within the block.
+
+    The files go first, and outside any transaction: no row points at half a folder, and no lock waits
+    for an upload.
+    """
+    manifest = json.loads((folder / storage.MANIFEST).read_bytes())
     check_new_name(name, manifest["scale"])
-    # The files go first, to a place of their own, so that a row never points at half a folder.
-    place = Path("models", f"{name[:40]}-{secrets.token_hex(6)}")
-    (settings.READSCALE_HOME / place.parent).mkdir(exist_ok=True)
-    shutil.move(folder, settings.READSCALE_HOME / place)
-    with transaction.atomic():
-        model, _ = TrainedModel.objects.select_for_update().get_or_create(
-            name=name, defaults={"scale": manifest["scale"]}
-        )
-        last = model.versions.aggregate(last=Max("number", default=0))["last"]
-        version = model.versions.create(number=last + 1, folder=place.as_posix(), manifest=manifest, **fields)
-        if last == 0:
-            make_live(version, reason="It is the first version.")
-        return version
+    place = storage.store(name, folder)
+    try:
+        yield Files(folder=place, manifest=manifest)
+    except Error:
+        raise  # A commit whose answer was lost may have happened, so its files must stay.
+    except Exception:
+        storage.discard(place)
+        raise
+    shutil.rmtree(folder)
+
+
+@transaction.atomic
+def add_version(name: str, files: Files, **fields: Any) -> ModelVersion:
+    """A new name's first version is live, and a later one is a candidate."""
+    scale = files["manifest"]["scale"]
+    model, _ = TrainedModel.objects.select_for_update().get_or_create(name=name, defaults={"scale": scale})
+    check_new_name(name, scale)
+    last = model.versions.aggregate(last=Max("number", default=0))["last"]
+    version = model.versions.create(number=last + 1, **files, **fields)
+    if last == 0:
+        make_live(version, reason="It is the first version.")
+    return version
 
 
 @transaction.atomic
@@ -116,6 +146,8 @@ def _switch(
         by=by,
         reason=reason,
     )
+    done = Action.MODEL_PROMOTED if action == Promotion.Action.PROMOTE else Action.MODEL_ROLLED_BACK
+    audit.record(done, version.model, f"{version} in place of {live or 'nothing'}. {reason}".strip())
 
 
 def check_not_pruned(version: ModelVersion) -> None:
@@ -133,8 +165,7 @@ def default_name() -> str:
 def make_default(name: str, by: User | None = None, reason: str = "") -> None:
     """With no gate. A model that cannot be opened is refused, as it would fail callers who name none."""
     model = resolve(find_model(name)["name"])
-    if not needs_worker(*model):
-        open_version(*model)
+    check_usable(*model)
     with transaction.atomic():
         previous = pinned_name(*resolve(None))
         DefaultModel.objects.update_or_create(id=1, defaults={"name": name})
@@ -146,6 +177,8 @@ def make_default(name: str, by: User | None = None, reason: str = "") -> None:
             by=by,
             reason=reason,
         )
+        change = f"{pinned_name(*model)} in place of {previous}. {reason}"
+        audit.record(Action.DEFAULT_CHANGED, name, change.strip())
 
 
 def list_models() -> list[ListedModel]:
@@ -230,6 +263,10 @@ def pinned_name(name: str, version: ModelVersion | None) -> str:
     return str(version) if version else f"{name}@{'formula' if name in FORMULAS else 'starter'}"
 
 
+def scale_of(name: str, version: ModelVersion | None) -> str:
+    return version.model.scale if version else catalog.BUILT_IN[name].scale
+
+
 def folder_of(name: str, version: ModelVersion | None) -> Path | None:
     return version.path if version else None if name in FORMULAS else catalog.STARTERS / name
 
@@ -240,6 +277,14 @@ def open_version(name: str, version: ModelVersion | None) -> Scorer:
     return catalog.open_folder(
         version.path, settings.READSCALE_RUNTIME, name=name, version=str(version.number)
     )
+
+
+def check_usable(name: str, version: ModelVersion | None) -> None:
+    """For the web process. A model that only workers may open just has to be there."""
+    if not needs_worker(name, version):
+        open_version(name, version)
+    elif version:
+        storage.check_whole(version.folder)
 
 
 def open_scorer(reference: str | None) -> Scorer:

@@ -12,6 +12,7 @@ COMMANDS = {
     "analyse": "analyse",
     "serve": "serve",
     "worker": "worker",
+    "migrate": "migrate",
     "import": "imports",
     "export": "exports",
     "corpus": "corpus",

@@ -1,0 +1,91 @@
+"""The web server of scaled mode: gunicorn's processes, on the socket that `serve` took."""
+
+import os
+import shutil
+import socket
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import SpooledTemporaryFile, mkdtemp
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+import click
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+
+from readscale.serving import processes
+from readscale.serving.bodies import BODY_BYTES, TOO_LARGE_ANSWER
+from scoring.errors import Refusal
+
+_MEMORY = Path("/dev/shm")
+_PIECE = 2**20
+
+
+def share_metrics() -> None:
+    """Call it before the application is loaded. The counts are mapped files, which a full disk would fault."""
+    folder = mkdtemp(prefix="readscale-metrics-", dir=_MEMORY if _MEMORY.is_dir() else None)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+
+
+class Server(BaseApplication):
+    """`prepare` runs in each process before it takes requests, and is told whether that is the first."""
+
+    def __init__(
+        self,
+        application: WSGIApplication,
+        listener: socket.socket,
+        prepare: Callable[[bool], None],
+        **options: int,
+    ) -> None:
+        self._application, self._prepare = application, prepare
+        self._options = {"bind": f"fd://{listener.detach()}", **options}
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "worker_class": "gthread",
+            # The first start downloads a model, and a request may import a million rows.
+            "timeout": 0,
+            "graceful_timeout": processes.GRACE_SECONDS - 1,
+            # Closing an idle connection early races with the client's next request.
+            "keepalive": 120,
+            "limit_request_line": 8190,
+            "forwarded_allow_ips": "",
+            "control_socket_disable": True,
+            "loglevel": "warning",
+            "on_starting": _log_as_django_does,
+            "post_worker_init": self._start,
+            "on_exit": lambda arbiter: shutil.rmtree(os.environ["PROMETHEUS_MULTIPROC_DIR"]),
+        }
+        for name, value in (options | self._options).items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIApplication:
+        return self._respond
+
+    def _start(self, worker: Any) -> None:
+        try:
+            self._prepare(worker.age == 1)
+        except Refusal as refusal:
+            click.ClickException(str(refusal)).show()
+            sys.exit(Arbiter.WORKER_BOOT_ERROR)
+
+    def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """Do what waitress does and gunicorn leaves to the application: measure the body, and limit it."""
+        if "HTTP_TRANSFER_ENCODING" in environ:  # Django would take a body of unknown length for none.
+            body = SpooledTemporaryFile(_PIECE)  # noqa: SIM115 (it lives as long as the request)
+            while body.tell() <= BODY_BYTES and (piece := environ["wsgi.input"].read(_PIECE)):
+                body.write(piece)
+            environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
+            body.seek(0)
+        if int(environ.get("CONTENT_LENGTH") or 0) > BODY_BYTES:
+            status, headers, content = TOO_LARGE_ANSWER
+            start_response(status, [*headers, ("Content-Length", str(len(content)))])
+            return [content]
+        return self._application(environ, start_response)
+
+
+def _log_as_django_does(arbiter: Arbiter) -> None:
+    arbiter.log.error_log.handlers.clear()
+    arbiter.log.error_log.propagate = True
