@@ -1,7 +1,7 @@
 """A lead's say in the labels: settling disputed texts, and excluding raters."""
 
 from django.db import transaction
-from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.models import (
     Action,
@@ -15,23 +15,20 @@ from annotations.models import (
     Text,
     User,
 )
+from annotations.models.texts import DISPUTED_SPAN
 from annotations.services import audit
 from annotations.services.campaigns.judgements import withdraw
 from annotations.services.campaigns.places import end_leases, give_back, lock, take_back
 from annotations.services.estimates import refresh_ease
-from annotations.services.labels import counted_ratings, refresh_labels
+from annotations.services.labels import refresh_labels
 from scoring.errors import Refusal
-
-DISPUTED_SPAN = 2
-"""Ratings this many levels apart, such as A2 and B2, put a text in the adjudication queue."""
 
 
 def disputed_texts(dataset: Dataset) -> QuerySet[Text]:
     """The adjudication queue."""
-    ratings = counted_ratings().filter(text__dataset=dataset).values("text")
-    wide = ratings.alias(top=Max("level"), bottom=Min("level")).filter(top__gte=F("bottom") + DISPUTED_SPAN)
     settled = Adjudication.objects.filter(text=OuterRef("pk"), current=True)
-    return Text.objects.filter(~Exists(settled), pk__in=wide, dataset__scale=Scale.CEFR).order_by("pk")
+    texts = dataset.texts.filter(~Exists(settled), rating_span__gte=DISPUTED_SPAN).order_by("pk")
+    return texts if dataset.scale == Scale.CEFR else texts.none()
 
 
 @transaction.atomic
