@@ -50,8 +50,18 @@ def check() -> None:
 
 
 @reaching()
+def exists(name: str) -> bool:
+    return default_storage.exists(name)
+
+
 def is_whole(place: str) -> bool:
-    return default_storage.exists(f"{place}/{MANIFEST}")
+    return exists(f"{place}/{MANIFEST}")
+
+
+@reaching()
+def opened(name: str) -> IO[bytes]:
+    """S3's files are downloaded when they are first touched, which here can fail as storage does."""
+    return default_storage.open(name).file
 
 
 def store(name: str, folder: Path) -> str:
@@ -135,7 +145,7 @@ def _fetch(place: str, copy: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
         for file in files_in(place):
             (draft / file).parent.mkdir(parents=True, exist_ok=True)
-            with default_storage.open(f"{place}/{file}") as source, (draft / file).open("wb") as target:
+            with opened(f"{place}/{file}") as source, (draft / file).open("wb") as target:
                 shutil.copyfileobj(source, target)
                 target.flush()
                 os.fsync(target.fileno())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import django
 from django.conf import settings
@@ -24,10 +24,14 @@ def start_django() -> None:
 def open_database() -> None:
     """Set Django up and apply any pending migration, so that every command works on an empty home."""
     connect()
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not is_migrated():
         with setting_up():
             migrate()
+
+
+def is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
 def migrate() -> None:
@@ -59,14 +63,17 @@ def connect() -> None:
     start_django()
     try:
         # SQLite fails, and does not wait, when two processes switch a new file to WAL.
-        with _home_lock():
+        with _home_lock() if connection.vendor == "sqlite" else nullcontext():
             connection.ensure_connection()
     except DatabaseError as error:
-        cause = str(error).strip().partition("\n")[0]
         if connection.vendor == "sqlite":
             remedy = (
                 f"Check the file {connection.settings_dict['NAME']}, or set READSCALE_HOME to another folder."
             )
         else:
             remedy = "Start PostgreSQL or correct DATABASE_URL. Without that variable, Readscale uses SQLite."
-        raise Refusal(f"Cannot open the database: {cause}. {remedy}") from None
+        raise Refusal(f"Cannot open the database: {first_line(error)}. {remedy}") from None
+
+
+def first_line(error: Error) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -72,7 +72,7 @@ def storage() -> dict[str, Any]:
     if address is None:
         raise Refusal(
             "READSCALE_STORAGE takes a folder, or a bucket written like s3://bucket/readscale. "
-            "Credentials go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and a host in AWS_ENDPOINT_URL."
+            "Keys go in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and a host in AWS_ENDPOINT_URL."
         )
     from botocore.config import Config
 

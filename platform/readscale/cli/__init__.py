@@ -13,6 +13,8 @@ COMMANDS = {
     "serve": "serve",
     "worker": "worker",
     "migrate": "migrate",
+    "backup": "backup",
+    "restore": "restore",
     "import": "imports",
     "export": "exports",
     "corpus": "corpus",

@@ -17,7 +17,7 @@ from django.db import Error
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _OURS = ("readscale", "workers", "annotations", "scoring")
-_ABOUT_PROCESSES = ("celery.beat", "celery.worker.consumer", "kombu", "multiprocessing")
+_TEXTLESS = ("axes", "celery.beat", "celery.worker.consumer", "kombu", "multiprocessing")
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
@@ -41,7 +41,7 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
         "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
         "level": record.levelname,
         "logger": record.name,
-        "message": _message(record) if ours or _is_about_processes(record) else _origin(record),
+        "message": _message(record) if ours or _is_textless(record) else _origin(record),
     }
     if ours:
         fields |= {name: value for name, value in vars(record).items() if name not in _STANDARD}
@@ -52,10 +52,10 @@ def _fields(record: logging.LogRecord) -> dict[str, Any]:
     return fields
 
 
-def _is_about_processes(record: logging.LogRecord) -> bool:
+def _is_textless(record: logging.LogRecord) -> bool:
     if record.name == "gunicorn.error":  # It tells of bad requests too, and quotes them.
         return str(record.msg).lower().startswith("worker")
-    return record.name.startswith(_ABOUT_PROCESSES)
+    return record.name.startswith(_TEXTLESS)
 
 
 def _message(record: logging.LogRecord) -> str:

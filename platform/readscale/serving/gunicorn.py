@@ -23,7 +23,7 @@ _PIECE = 2**20
 
 
 def share_metrics() -> None:
-    """Call it before the application is loaded. The counts are mapped files, which a full disk would fault."""
+    """Call it before the application is loaded. Counts are mapped files, which must not meet a full disk."""
     folder = mkdtemp(prefix="readscale-metrics-", dir=_MEMORY if _MEMORY.is_dir() else None)
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
 
