@@ -7,6 +7,7 @@ from typing import IO, Any
 from drf_spectacular.plumbing import resolve_type_hint
 from rest_framework import parsers, renderers, serializers
 from rest_framework.exceptions import ParseError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 
 
@@ -33,6 +34,13 @@ class JSONRenderer(renderers.JSONRenderer):
 
 class _EscapingRenderer(renderers.JSONRenderer):
     ensure_ascii = True
+
+
+class FileNegotiation(DefaultContentNegotiation):
+    """`format` and `Accept` are about the file. An error is JSON whatever they say."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class StrictSerializer(serializers.Serializer):

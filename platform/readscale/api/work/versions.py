@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.services.datasets import find_dataset
-from readscale.api.bodies import StrictSerializer, answers
+from readscale.api.bodies import FileNegotiation, StrictSerializer, answers
 from readscale.api.campaigns.fields import ID, body
 from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import IsAdmin, IsClient, caller
@@ -163,13 +163,13 @@ class VersionViewSet(viewsets.ReadOnlyModelViewSet):
         return Response(VersionSerializer(version).data)
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
-    @action(["get"], detail=True)
+    @action(["get"], detail=True, content_negotiation_class=FileNegotiation)
     def export(self, request: Request, pk: str) -> FileResponse:
         """Its folder, for `readscale score --model PATH` on another machine."""
         return downloads.zipped_version(self.get_object())
 
     @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY})
-    @action(["get"], detail=True)
+    @action(["get"], detail=True, content_negotiation_class=FileNegotiation)
     def snapshot(self, request: Request, pk: str) -> FileResponse:
         """The texts, labels, weights, splits and folds of its training, a line for each text."""
         return downloads.snapshot_file(self.get_object())
