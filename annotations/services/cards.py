@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import Count, F, Q, QuerySet
-from django.db.models.functions import Floor
+from django.db.models import Count, OuterRef, Q, QuerySet
 
 from annotations.models import Adjudication, Dataset, Scale, Text
 from annotations.services.exports import Selection
 from annotations.services.labels import counted_comparisons, counted_ratings
+from annotations.services.texts import near_level
+from annotations.services.totals import count_of
 from scoring.levels import LEVELS
 
 _MEANINGS = {
@@ -28,29 +29,27 @@ class Figures:
     rated: int = 0
     languages: Counter[str] = field(default_factory=Counter)
     splits: Counter[str] = field(default_factory=Counter)
-    domains: Counter[str] = field(default_factory=Counter)
     levels: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def domain_count(self) -> int:
-        return len(self.domains.keys() - {"none"})
 
 
 def count_texts(dataset: Dataset, texts: QuerySet[Text]) -> Figures:
+    """A level of one language and split is a stretch of an index, so counting it needs no sort."""
     figures = Figures()
-    groups = texts.values_list("language", "split", "domain__name", Floor(F("label") + 0.5))
-    for language, split, domain, level, count, rated in groups.annotate(
-        Count("pk"), rated=Count("pk", filter=Q(rating_count__gt=0))
-    ):
+    alike = texts.filter(language=OuterRef("language"), split=OuterRef("split"))
+    ranges = {"": Q(label__isnull=False)}
+    if dataset.scale == Scale.CEFR:
+        ranges = {name: near_level(name) for name in LEVELS}
+    groups = texts.values_list("language", "split").annotate(
+        count=Count("*"), rated=Count("rating_count", filter=Q(rating_count__gt=0))
+    )
+    labels = {f"level_{name}": count_of(alike.filter(span)) for name, span in ranges.items()}
+    for language, split, count, rated, *labelled in groups.annotate(**labels):
         figures.texts += count
         figures.rated += rated
+        figures.labelled += sum(labelled)
         figures.languages[language] += count
         figures.splits[split or "none"] += count
-        figures.domains[domain or "none"] += count
-        if level is not None:
-            figures.labelled += count
-            if dataset.scale == Scale.CEFR:
-                figures.levels[LEVELS[int(level) - 1]] += count
+        figures.levels += Counter({name: n for name, n in zip(ranges, labelled, strict=True) if name})
     return figures
 
 
@@ -59,6 +58,7 @@ def dataset_card(dataset: Dataset, selection: Selection) -> str:
     texts = selection.of(dataset)
     figures = count_texts(dataset, texts)
     ratings = counted_ratings().filter(text__in=texts)
+    domains = texts.values_list("domain__name").annotate(count=Count("*")).order_by("-count", "domain__name")
     totals = {
         "Texts": figures.texts,
         "Texts with a label": figures.labelled,
@@ -80,7 +80,7 @@ def dataset_card(dataset: Dataset, selection: Selection) -> str:
         _table("Languages", sorted(figures.languages.items())),
         _table("Splits", figures.splits.most_common()),
         _table("Nearest levels", sorted(figures.levels.items())),
-        _table("Domains", figures.domains.most_common()),
+        _table("Domains", ((name or "none", count) for name, count in domains)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -2,11 +2,12 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from annotations.models import Adjudication, Campaign, Comparison, Dataset, Rating, Role, Text, User
+from annotations.models import Action, Adjudication, Campaign, Comparison, Dataset, Rating, Role, Text, User
+from annotations.services import audit
 from annotations.services.texts import in_chunks
+from annotations.services.totals import count_of
 from scoring.errors import Refusal
 
 
@@ -25,10 +26,9 @@ def find_dataset(name: str, user: User | None = None) -> Dataset:
     return dataset
 
 
-def text_count(field: str) -> Coalesce:
-    """For annotating datasets or domains. It is counted from an index, and only for the rows shown."""
-    texts = Text.objects.filter(**{field: OuterRef("pk")}).values(field)
-    return Coalesce(Subquery(texts.annotate(count=Count("*")).values("count")), 0)
+def text_count(field: str) -> Subquery:
+    """For annotating datasets or domains."""
+    return count_of(Text.objects.filter(**{field: OuterRef("pk")}))
 
 
 def check_dataset_name(name: str) -> None:
@@ -60,6 +60,7 @@ def delete_dataset(dataset: Dataset, *, with_judgements: bool = False) -> None:
                 "Export them first, then confirm that they are to be deleted too."
             )
         dataset.campaigns.update(state=Campaign.State.CLOSED)
+        audit.record(Action.DATASET_DELETED, dataset, "With its judgements." if with_judgements else "")
     # In many short transactions, so that raters of other datasets never wait long.
     for rows in (*_judgements(dataset), dataset.texts.all()):
         for chunk in in_chunks(rows):

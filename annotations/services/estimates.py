@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import transaction
 from numpy.typing import NDArray
 
 from annotations.models import Dataset, Estimate, Fit, Scale, Text
 from annotations.services.arrays import integer_rows
+from annotations.services.bulk import run_with_rows
 from annotations.services.campaigns.places import lock
 from annotations.services.labels import counted_comparisons, counted_ratings, refresh_labels
 
@@ -116,14 +116,11 @@ def _nullable(numbers: np.ndarray) -> list[float | None]:
 
 
 def _write(scale: Scale, texts: list[int], scores: list[float | None], errors: list[float | None]) -> None:
-    # Model instances would take far longer than the database does.
     score, error = _COLUMNS[scale]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {Estimate._meta.db_table} (text_id, {score}, {error}) "
-            f"VALUES {', '.join(['(%s, %s, %s)'] * len(texts))} "
-            f"ON CONFLICT (text_id) DO UPDATE SET {score} = excluded.{score}, {error} = excluded.{error}",
-            list(chain.from_iterable(zip(texts, scores, errors, strict=True))),
-        )
+    run_with_rows(
+        f"INSERT INTO {Estimate._meta.db_table} (text_id, {score}, {error}) {{rows}} "
+        f"ON CONFLICT (text_id) DO UPDATE SET {score} = excluded.{score}, {error} = excluded.{error}",
+        list(zip(texts, scores, errors, strict=True)),
+    )
     if scale == Scale.EASE:
         refresh_labels(Text.objects.filter(pk__in=texts))

@@ -8,7 +8,8 @@ dataset, so whoever reads labels in bulk (an export, a training run) first calls
 `annotations.services.estimates.refresh_estimates(dataset)`, outside any transaction. It fits again only
 if a judgement has changed. After it:
 
-- votes are the `level`s of `counted_ratings()`, and `Text.rating_count` is their number;
+- votes are the `level`s of `counted_ratings()`; `Text.rating_count` is their number, and
+  `Text.rating_span` the highest minus the lowest;
 - the adjusted score and its standard error are `estimate__adjusted` and `estimate__adjusted_se`, joined
   from `Text`. Both are null without ratings, and the error is null if the text's only rater has no severity;
 - `Text.label_se` is the error of a Bradley-Terry or imported label, and null for a mean or an adjudication;
@@ -29,6 +30,8 @@ from django.db.models import (
     Exists,
     F,
     FloatField,
+    Max,
+    Min,
     OuterRef,
     Prefetch,
     Q,
@@ -98,4 +101,5 @@ def _rule() -> dict[str, Any]:
             default=F("imported_label_se"),
         ),
         "rating_count": Coalesce(Subquery(ratings.annotate(count=Count("pk")).values("count")), 0),
+        "rating_span": Subquery(ratings.annotate(span=Max("level") - Min("level")).values("span")),
     }

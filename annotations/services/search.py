@@ -6,10 +6,17 @@ import unicodedata
 from functools import reduce
 from typing import Any
 
-from django.db.models import F, Lookup, Q
+from django.db.models import Exists, F, Lookup, Max, Min, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.db.models.lookups import Exact, Range
+
+from annotations.models import Rating, Text, User
+from annotations.services.arrays import integer_rows
+from annotations.services.signatures import SIGNATURE, signatures
 
 _WORDS = 10
 _LETTERS = 200
+_FEW = 10_000  # Up to here, rows are looked up by id. More lie close enough together to be met on a walk.
 
 
 class Holds(Lookup):
@@ -45,7 +52,74 @@ def _glob(letters: str) -> str:
 def matching(query: str, *fields: str) -> Q:
     """Each word, or phrase in quotation marks, must be in one of the fields, with accents in any form."""
     found = Q()
-    for phrase, word in re.findall(r'"([^"]+)"|(\S+)', query.replace("\0", " "))[:_WORDS]:
-        spellings = {unicodedata.normalize(form, (phrase or word)[:_LETTERS]) for form in ("NFC", "NFD")}
-        found &= reduce(operator.or_, (Q(Holds(F(f), each)) for f in fields for each in sorted(spellings)))
+    for spellings in _terms(query):
+        found &= reduce(operator.or_, (Q(Holds(F(f), each)) for f in fields for each in spellings))
     return found
+
+
+def _terms(query: str) -> list[list[str]]:
+    return [
+        sorted({unicodedata.normalize(form, (phrase or word)[:_LETTERS]) for form in ("NFC", "NFD")})
+        for phrase, word in re.findall(r'"([^"]+)"|(\S+)', query.replace("\0", " "))[:_WORDS]
+    ]
+
+
+def search_texts(texts: QuerySet[Text], query: str) -> QuerySet[Text]:
+    """By their content and their external id."""
+    likely = _could_hold(_terms(query))
+    return texts.filter(_among("pk", likely), likely, matching(query, "content", "external_id"))
+
+
+def with_external_id(texts: QuerySet[Text], external_id: str) -> QuerySet[Text]:
+    return texts.filter(_among("pk", _could_hold([[external_id]])), external_id=external_id)
+
+
+def search_ratings(ratings: QuerySet[Rating], query: str) -> QuerySet[Rating]:
+    """By their text's content, or their rater's name."""
+    if not (terms := _terms(query)):
+        return ratings
+    likely = _could_hold(terms)
+    text = Text.objects.filter(likely, matching(query, "content"), pk=OuterRef("text"))
+    raters = list(User.objects.filter(matching(query, "username")).values_list("pk", flat=True))
+    return ratings.filter(Q(_among("text", likely), Exists(text)) | Q(rater__in=raters))
+
+
+def having(rows: QuerySet[Any], field: str, related: QuerySet[Any]) -> QuerySet[Any]:
+    """The rows whose `field` is one of `related`. With a join, SQLite would sort them all to give a page."""
+    ids = list(related.values_list("pk", flat=True)[: _FEW + 1])
+    if len(ids) <= _FEW:
+        return rows.filter(_listed(field, ids))
+    ends = related.aggregate(Min("pk"), Max("pk")).values()
+    return rows.filter(_between(field, *ends), Exists(related.filter(pk=OuterRef(field))))
+
+
+def _could_hold(terms: list[list[str]]) -> Q:
+    """The texts whose signature allows for a spelling of each term. Empty if the terms are too short."""
+    found = Q()
+    for masks in map(signatures, terms):
+        if all(map(any, masks)):
+            found &= reduce(operator.or_, map(_has_bits, masks))
+    return found and found | Q(signature_0=None)
+
+
+def _has_bits(mask: list[int]) -> Q:
+    parts = sorted(zip(SIGNATURE, mask, strict=True), key=lambda part: -(part[1] % 2**64).bit_count())
+    return Q(*(Exact(F(field).bitand(bits), bits) for field, bits in parts if bits))
+
+
+def _among(field: str, likely: Q) -> Q:
+    """Where to look for the likely texts, which one pass over the index of signatures tells."""
+    if not likely:
+        return Q()
+    ids = integer_rows(Text.objects.filter(likely), "pk")[:, 0]
+    return _listed(field, ids.tolist()) if len(ids) <= _FEW else _between(field, ids.min(), ids.max())
+
+
+def _listed(field: str, ids: list[int]) -> Q:
+    # Django takes longer to prepare ten thousand parameters than the database to read their rows.
+    return Q(**{f"{field}__in": RawSQL(",".join(map(str, ids)), []) if ids else ids})
+
+
+def _between(field: str, first: int, last: int) -> Q:
+    # The sum keeps a list from being read through the index of another table's ids, and sorted afterwards.
+    return Q(Range(F(field) if field == "pk" else F(field) + 0, (int(first), int(last))))

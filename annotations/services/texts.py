@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from annotations.models import Dataset, Domain, Place, Scale, SubDomain, Text
 from annotations.services.labels import refresh_labels
+from annotations.services.signatures import SIGNATURE, text_signatures
 from scoring.errors import Refusal
 from scoring.levels import parse_level
 from scoring.limits import check_text
@@ -31,10 +32,13 @@ def in_chunks(rows: QuerySet[Any], *fields: str) -> Iterator[list[tuple[Any, ...
 
 def at_level(name: str) -> Q:
     """Texts whose label is nearest to a CEFR level."""
+    return near_level(name) & ~Q(dataset__in=Dataset.objects.exclude(scale=Scale.CEFR))
+
+
+def near_level(name: str) -> Q:
+    """The same, among texts that are known to be on the CEFR scale."""
     level = parse_level(name)
-    return Q(label__gte=level - 0.5, label__lt=level + 0.5) & ~Q(
-        dataset__in=Dataset.objects.exclude(scale=Scale.CEFR)
-    )
+    return Q(label__gte=level - 0.5, label__lt=level + 0.5)
 
 
 def is_judged(text: Text) -> bool:
@@ -89,6 +93,9 @@ def save_text(text: Text) -> None:
     if stored and stored.imported_label != text.imported_label:
         text.imported_summary = None
     text.extra = {name: value for name, value in text.extra.items() if name and value}
+    [signature] = text_signatures([(text.content, text.external_id)])
+    for field, bits in zip(SIGNATURE, signature, strict=True):
+        setattr(text, field, bits)
     text.save()
     refresh_labels(Text.objects.filter(pk=text.pk))
     text.refresh_from_db(fields=["label", "label_se", "rating_count"])

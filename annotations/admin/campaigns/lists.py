@@ -4,16 +4,17 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 
 from annotations.admin.campaigns.forms import CampaignForm
 from annotations.admin.pages import as_id, carry_out, show
-from annotations.models import Campaign
+from annotations.models import Campaign, Item
 from annotations.services.campaigns.gold import pick_gold
 from annotations.services.campaigns.setup import create_campaign
+from annotations.services.totals import count_of, sum_of
 
 
 @admin.register(Campaign)
@@ -29,10 +30,10 @@ class CampaignAdmin(admin.ModelAdmin):
         css = {"all": ["campaigns/lead.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
-        rated = Q(items__gold__isnull=True)
+        items = Item.objects.filter(campaign=OuterRef("pk"))
         counts = {
-            "size": Count("items", filter=rated),
-            "free": Sum("items__free_places", filter=rated, default=0),
+            "size": count_of(items) - count_of(items.filter(gold__isnull=False)),
+            "free": sum_of(items.filter(gold=None), "free_places"),
         }
         return super().get_queryset(request).annotate(**counts).order_by("-pk")
 

@@ -13,7 +13,7 @@ from annotations.admin.campaigns.pages import Scope, campaign_of, done, sent, sh
 from annotations.admin.pages import carry_out, refusals_shown
 from annotations.services.campaigns.invitations import invite, new_link
 from annotations.services.campaigns.members import change_member
-from annotations.services.campaigns.progress import campaign_progress, rater_progress
+from annotations.services.campaigns.progress import campaign_warnings, rater_progress
 
 
 def team(request: HttpRequest, scope: Scope) -> HttpResponse:
@@ -39,7 +39,7 @@ def team(request: HttpRequest, scope: Scope) -> HttpResponse:
         links=links,
         public=settings.READSCALE_PUBLIC_URL,
         raters=rater_progress(campaign),
-        progress=campaign_progress(campaign),
+        progress={"warnings": campaign_warnings(campaign)},
     )
 
 

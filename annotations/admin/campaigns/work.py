@@ -6,6 +6,7 @@ from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
+from django.db.models import OuterRef
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -16,8 +17,9 @@ from annotations.models import Member
 from annotations.services.campaigns import answers
 from annotations.services.campaigns.dealing import next_assignment
 from annotations.services.campaigns.members import memberships
-from annotations.services.campaigns.progress import own_progress
+from annotations.services.campaigns.progress import done_assignments, own_progress
 from annotations.services.campaigns.submissions import AnswersSerializer
+from annotations.services.totals import count_of
 from scoring.errors import Refusal
 from scoring.levels import LEVELS
 from scoring.text.language import LANGUAGES
@@ -42,7 +44,7 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 def campaigns(request: HttpRequest) -> HttpResponse:
-    work = [(member, own_progress(member)["done"]) for member in memberships(user_of(request))]
+    work = memberships(user_of(request)).annotate(done=count_of(done_assignments(OuterRef("pk"))))
     return show(request, "campaigns/work.html", title="Your work", work=work)
 
 

@@ -1,23 +1,24 @@
 """What the admin pages for data share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.contrib.admin.views.main import PAGE_VAR
+from django.db.models import Max, QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from annotations.admin.data.paging import OpenPages, PagedList, Pages
+from annotations.admin.pages import show
 from annotations.models import Text
 from annotations.services.search import matching
-from scoring.errors import Refusal
 from scoring.levels import level_name
 from scoring.text.language import LANGUAGES, direction
+
+LARGE = 100_000
 
 
 class DataAdmin(admin.ModelAdmin):
@@ -28,6 +29,8 @@ class DataAdmin(admin.ModelAdmin):
     list_per_page = 50
     actions = None
     change_list_template = "data/list.html"
+    slow_to_count: list[str] = []
+    """The parameters under which a `LARGE` table is not counted to its end."""
 
     class Media:
         css = {"all": ["data/data.css"]}
@@ -36,37 +39,36 @@ class DataAdmin(admin.ModelAdmin):
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[PagedList]:
+        return PagedList
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **__: Any) -> Pages:
+        is_slow = any(map(request.GET.get, self.slow_to_count))
+        if is_slow and self.model.objects.aggregate(last=Max("pk", default=0))["last"] > LARGE:
+            return OpenPages(queryset, per_page, request.GET.get(PAGE_VAR, ""))
+        return Pages(queryset, per_page)
+
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
         return queryset.filter(matching(search_term, *self.search_fields)), False
 
     def page(self, request: HttpRequest, template: str, /, **context: Any) -> TemplateResponse:
-        context = {**self.admin_site.each_context(request), "opts": self.opts, **context}
-        return TemplateResponse(request, f"data/{template}", context)
+        return show(request, f"data/{template}", opts=self.opts, **context)
 
 
 class LanguageFilter(admin.SimpleListFilter):
     """Offers fixed choices, because listing the languages in use would read every text."""
 
     title = parameter_name = "language"
-    field = "language"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [*LANGUAGES.items(), ("other", "Other")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if self.value() == "other":
-            return queryset.exclude(**{f"{self.field}__in": list(LANGUAGES)})
-        return queryset.filter(**{self.field: self.value()}) if self.value() else queryset
-
-
-@contextmanager
-def as_form_error() -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        raise ValidationError(str(refusal)) from None
+            return queryset.exclude(language__in=list(LANGUAGES))
+        return queryset.filter(language=self.value()) if self.value() else queryset
 
 
 def shown_text(text: Text) -> str:

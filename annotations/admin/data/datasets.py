@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
@@ -10,12 +10,14 @@ from django.urls import path, reverse
 from django.utils.html import format_html
 from django.utils.http import content_disposition_header
 
-from annotations.admin.data.base import DataAdmin, as_form_error, texts_link
+from annotations.admin.data.base import DataAdmin, texts_link
 from annotations.admin.data.forms import ExportForm, ImportForm
-from annotations.models import Dataset
+from annotations.admin.pages import as_form_error, refusals_shown
+from annotations.models import Dataset, Domain
 from annotations.services import datasets
 from annotations.services.cards import count_texts, dataset_card
 from annotations.services.exports import download
+from annotations.services.grants import set_clients
 from annotations.services.importing.report import BadFiles
 from annotations.services.imports import import_files, uploaded
 from scoring.errors import Refusal
@@ -63,6 +65,9 @@ class DatasetAdmin(DataAdmin):
             reverse("admin:annotations_dataset_export", args=[dataset.pk]),
         )
 
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        set_clients(form.instance, form.cleaned_data["clients"])
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
@@ -70,6 +75,7 @@ class DatasetAdmin(DataAdmin):
             figures = count_texts(dataset, dataset.texts.all())
             context |= {
                 "figures": figures,
+                "domains": Domain.objects.filter(Exists(dataset.texts.filter(domain=OuterRef("pk")))).count(),
                 "groups": {
                     "Levels": sorted(figures.levels.items()),
                     "Languages": sorted(figures.languages.items()),
@@ -107,11 +113,8 @@ class DatasetAdmin(DataAdmin):
         if dataset is None:
             return super().delete_view(request, object_id, extra_context)
         if request.method == "POST":
-            try:
+            with refusals_shown(request):
                 datasets.delete_dataset(dataset, with_judgements="with_judgements" in request.POST)
-            except Refusal as refusal:
-                messages.error(request, str(refusal))
-            else:
                 messages.success(request, f"{dataset} was deleted.")
                 return redirect("admin:annotations_dataset_changelist")
         judgements = datasets.judgement_count(dataset)

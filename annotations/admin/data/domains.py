@@ -5,7 +5,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from annotations.admin.data.base import DataAdmin, as_form_error, texts_link
+from annotations.admin.data.base import DataAdmin, texts_link
+from annotations.admin.pages import as_form_error
 from annotations.models import Domain, SubDomain
 from annotations.services.datasets import text_count
 from annotations.services.texts import check_sub_domain_move

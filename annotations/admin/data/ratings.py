@@ -7,12 +7,27 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from annotations.admin.data.base import DataAdmin, LanguageFilter, level_badge, shown_text
-from annotations.models import Rating, Text, User
-from annotations.services.search import matching
+from annotations.admin.pages import as_id
+from annotations.models import Rating, Text
+from annotations.services.search import having, search_ratings
 
 
 class TextLanguageFilter(LanguageFilter):
-    field = "text__language"
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> QuerySet[Rating]:
+        texts = super().queryset(request, Text.objects.all())
+        return having(queryset, "text", texts) if self.value() else queryset
+
+
+class DistantFilter(admin.RelatedFieldListFilter):
+    """By a field of the rating's text or assignment."""
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> QuerySet[Rating]:
+        if self.used_parameters.keys() != {self.lookup_kwarg}:
+            return super().queryset(request, queryset)
+        field, _, rest = self.field_path.partition("__")
+        related: Any = Rating._meta.get_field(field).related_model
+        chosen = {f"{rest}__in": [as_id(each) or 0 for each in request.GET.getlist(self.lookup_kwarg)]}
+        return having(queryset, field, related.objects.filter(**chosen))
 
 
 @admin.register(Rating)
@@ -32,8 +47,8 @@ class RatingAdmin(DataAdmin):
     list_display_links = None
     list_select_related = ()
     list_filter = [
-        "text__dataset",
-        "assignment__member__campaign",
+        ("text__dataset", DistantFilter),
+        ("assignment__member__campaign", DistantFilter),
         TextLanguageFilter,
         "level",
         "current",
@@ -41,6 +56,7 @@ class RatingAdmin(DataAdmin):
     ]
     search_fields = ["text__content"]
     search_help_text = "Words from the text, or a rater's name."
+    slow_to_count = ["q", "language", "text__dataset__id__exact", "assignment__member__campaign__id__exact"]
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rating]:
@@ -49,12 +65,7 @@ class RatingAdmin(DataAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Rating], search_term: str
     ) -> tuple[QuerySet[Rating], bool]:
-        if not search_term.strip():
-            return queryset, False
-        # Each text is searched once, not once for each of its ratings.
-        texts = Text.objects.filter(matching(search_term, "content"))
-        raters = User.objects.filter(matching(search_term, "username"))
-        return queryset.filter(text__in=texts) | queryset.filter(rater__in=raters), False
+        return search_ratings(queryset, search_term), False
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

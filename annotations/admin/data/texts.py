@@ -9,8 +9,10 @@ from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.text import normalize_newlines
 
-from annotations.admin.data.base import DataAdmin, LanguageFilter, as_form_error, level_badge, shown_text
+from annotations.admin.data.base import DataAdmin, LanguageFilter, level_badge, shown_text
+from annotations.admin.pages import as_form_error
 from annotations.models import Scale, SubDomain, Text
+from annotations.services.search import search_texts
 from annotations.services.texts import at_level, check_edit, delete_text, is_judged, save_text
 from scoring.levels import LEVELS
 
@@ -95,6 +97,7 @@ class TextAdmin(DataAdmin):
     ]
     search_fields = ["content", "external_id"]
     search_help_text = 'Words from the text, "a phrase", or an id.'
+    slow_to_count = ["q"]
     ordering = ["pk"]
     fieldsets = [
         (None, {"fields": ["dataset", "content", "context", "language", "split", "domain", "sub_domain"]}),
@@ -105,6 +108,11 @@ class TextAdmin(DataAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Text]:
         # With a join, the database would sort every text to show one page.
         return super().get_queryset(request).prefetch_related("dataset", "domain")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Text], search_term: str
+    ) -> tuple[QuerySet[Text], bool]:
+        return search_texts(queryset, search_term), False
 
     def get_readonly_fields(self, request: HttpRequest, obj: Text | None = None) -> list[str]:
         return ["shown_label", "votes", *(["dataset"] if obj else [])]

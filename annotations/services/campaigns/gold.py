@@ -7,6 +7,8 @@ import random
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -126,24 +128,35 @@ def _answer(item: Item) -> float:
 
 
 def gold_result(member: Member) -> GoldResult:
+    return gold_results(member.campaign, [member.rater_id])[member.rater_id]
+
+
+def gold_results(campaign: Campaign, raters: list[int]) -> dict[int, GoldResult]:
     places = Place.objects.filter(
-        item__in=gold_items(member.campaign),
-        rater=member.rater_id,
-        state__in=[Place.State.GOLD, Place.State.PARTNER],
+        item__in=gold_items(campaign), rater__in=raters, state__in=[Place.State.GOLD, Place.State.PARTNER]
     )
-    if member.campaign.mode == Mode.COMPARE:
-        return _share_right(places, member.campaign.gold_scale)
-    answers = list(places.filter(level__isnull=False).values_list("item__gold", "level"))
-    known, given = ([each[side] or 0.0 for each in answers] for side in (0, 1))
+    own: dict[int, list[Any]] = {rater: [] for rater in raters}
+    compared = campaign.mode == Mode.COMPARE
+    answered = places.exclude(rank=None).order_by("rank") if compared else places.exclude(level=None)
+    for rater, *answer in answered.values_list("rater", "item__gold", "assignment" if compared else "level"):
+        own[rater].append(answer)
+    mark = partial(_share_right, scale=campaign.gold_scale) if compared else _correlation
+    return {rater: mark(answers) for rater, answers in own.items()}
+
+
+def _correlation(answers: list[tuple[float, int]]) -> GoldResult:
+    """From each gold answer and the level that was given."""
+    known, given = ([each[side] for each in answers] for side in (0, 1))
     if len(set(known)) < 2 or len(answers) < 3:
         return GoldResult(len(answers))
     return GoldResult(len(answers), statistics.correlation(known, given) if len(set(given)) > 1 else 0.0)
 
 
-def _share_right(places: QuerySet[Place], scale: str) -> GoldResult:
+def _share_right(answers: list[tuple[float, int]], scale: str) -> GoldResult:
+    """From each gold answer and its assignment, with the texts that were judged easier first."""
     pairs = defaultdict(list)
-    for place in places.filter(rank__isnull=False).select_related("item").order_by("rank"):
-        pairs[place.assignment_id].append(_answer(place.item))
+    for gold, assignment in answers:
+        pairs[assignment].append(gold)
     right = [(pair[0] > pair[1]) == (scale == Scale.EASE) for pair in pairs.values() if len(pair) == 2]
     return GoldResult(len(right), statistics.fmean(right) if right else None)
 

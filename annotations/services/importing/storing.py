@@ -9,7 +9,6 @@ import secrets
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import chain
 from time import time
 from typing import Any
 
@@ -18,17 +17,18 @@ from django.db.models import Max
 from django.db.models.expressions import RawSQL
 
 from annotations.models import Dataset, Domain, Rating, SubDomain, Text
+from annotations.services.bulk import run_sql, run_with_rows
 from annotations.services.importing.targets import Target
 from annotations.services.labels import refresh_labels
 from annotations.services.raters import rater_id
+from annotations.services.signatures import SIGNATURE, text_signatures
 from scoring.files.writers import batches
 
 _TEXT, _RATING = Text._meta.db_table, Rating._meta.db_table
 _FIELDS = (
     "content, language, language_detected, split, external_id, context, transliterated, imported_label, "
-    "imported_label_se, extra, imported_summary, rating_extra"
+    f"imported_label_se, extra, imported_summary, rating_extra, {', '.join(SIGNATURE)}"
 )
-_PARAMETERS = 999
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -57,21 +57,22 @@ class Store:
 
     def __enter__(self) -> "Store":
         for table, columns in self._tables.items():
-            _run(f"CREATE TEMPORARY TABLE {table} AS SELECT {columns} WHERE 1 = 0")
+            run_sql(f"CREATE TEMPORARY TABLE {table} AS SELECT {columns} WHERE 1 = 0")
         for table in (self._domain_ids, self._rater_ids, self._text_ids):
-            _run(f"CREATE UNIQUE INDEX {table}_number ON {table} (number)")
+            run_sql(f"CREATE UNIQUE INDEX {table}_number ON {table} (number)")
         return self
 
     def __exit__(self, *error: object) -> None:
         for table in self._tables:
-            _run(f"DROP TABLE {table}")
+            run_sql(f"DROP TABLE {table}")
 
     def stage(self, targets: Iterable[Target]) -> None:
         for batch in batches(targets, 500):
-            _insert(self._texts, [self._text_row(target) for target in batch])
+            signed = text_signatures([(target.entry.content, target.entry.external_id) for target in batch])
+            _insert(self._texts, list(map(self._text_row, batch, signed)))
             _insert(self._ratings, [row for t in batch if t.new_ratings for row in self._rating_rows(t)])
 
-    def _text_row(self, target: Target) -> tuple[Any, ...]:
+    def _text_row(self, target: Target, signature: list[int]) -> tuple[Any, ...]:
         entry, known = target.entry, target.known
         details = {rater: vote[2] for rater, vote in target.new_ratings.items() if vote[2]}
         change = None
@@ -96,6 +97,7 @@ class Store:
             _json(entry.extra) if entry.extra else "{}",
             _json(entry.imported_summary) if entry.imported_summary else None,
             _json(details) if details else None,
+            *signature,
         )
 
     def _rating_rows(self, target: Target) -> Iterable[tuple[Any, ...]]:
@@ -112,7 +114,7 @@ class Store:
         _insert(self._rater_ids, [(number, rater_id(name)) for name, number in sorted(self._raters.items())])
         last = Text.objects.aggregate(last=Max("pk"))["last"] or 0
         staged = f"{self._texts} staged JOIN {self._domain_ids} domains ON domains.number = staged.domain"
-        _run(
+        run_sql(
             f"INSERT INTO {_TEXT} (dataset_id, rating_count, domain_id, sub_domain_id, {_FIELDS}) "
             f"SELECT {dataset.pk}, 0, domain_id, sub_domain_id, {_FIELDS} FROM {staged} "
             "WHERE text_id IS NULL ORDER BY place"
@@ -120,7 +122,9 @@ class Store:
         for changed, number in self._changes.items():
             # Only what changed is written, so that an edit made meanwhile to another field stands.
             if settings := ", ".join(map(_setting, sorted(changed))):
-                _run(f"UPDATE {_TEXT} SET {settings} FROM {staged} WHERE change = {number} AND id = text_id")
+                run_sql(
+                    f"UPDATE {_TEXT} SET {settings} FROM {staged} WHERE change = {number} AND id = text_id"
+                )
         if self._raters:
             self._write_ratings(dataset, last)
         refresh_labels(dataset.texts.filter(pk__gt=last))
@@ -131,7 +135,7 @@ class Store:
         # The new texts got their ids in the order of their places. Grouping pairs the two in one sort,
         # where SQLite would join them row by row.
         numbered = "ROW_NUMBER() OVER (ORDER BY {}) AS n"
-        _run(
+        run_sql(
             f"INSERT INTO {self._text_ids} SELECT MAX(place), MAX(id) FROM ("
             f"SELECT {numbered.format('place')}, place, NULL AS id FROM {self._texts} WHERE text_id IS NULL "
             f"UNION ALL SELECT {numbered.format('id')}, NULL, id FROM {_TEXT} "
@@ -140,7 +144,7 @@ class Store:
         Rating.objects.filter(pk__in=RawSQL(f"SELECT old FROM {self._ratings}", [])).update(current=False)
         text = f"COALESCE(text_id, (SELECT id FROM {self._text_ids} WHERE number = place))"
         rater = f"(SELECT rater_id FROM {self._rater_ids} WHERE number = staged.rater_id)"
-        _run(
+        run_sql(
             f"INSERT INTO {_RATING} (text_id, rater_id, level, revision, created_at) "
             f"SELECT {text}, {rater}, level, revision, created_at FROM {self._ratings} staged ORDER BY 1, 2"
         )
@@ -149,8 +153,8 @@ class Store:
 def _setting(field: str) -> str:
     if field in ("domain", "sub_domain"):
         return f"{field}_id = domains.{field}_id"
-    also = ", language_detected = staged.language_detected" if field == "language" else ""
-    return f"{field} = staged.{field}{also}"
+    also = {"language": ["language_detected"], "external_id": SIGNATURE}.get(field, ())
+    return ", ".join(f"{each} = staged.{each}" for each in (field, *also))
 
 
 @lru_cache(maxsize=1024)
@@ -172,15 +176,4 @@ def _domain_rows(numbers: dict[tuple[str, str], int]) -> list[tuple[int, int | N
 
 
 def _insert(table: str, rows: Sequence[Sequence[Any]]) -> None:
-    if rows:
-        marks = f"({', '.join(['%s'] * len(rows[0]))})"
-        for batch in batches(rows, _PARAMETERS // len(rows[0])):
-            _run(
-                f"INSERT INTO {table} VALUES {', '.join([marks] * len(batch))}",
-                list(chain.from_iterable(batch)),
-            )
-
-
-def _run(statement: str, parameters: list[Any] | None = None) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
+    run_with_rows(f"INSERT INTO {table} {{rows}}", rows)

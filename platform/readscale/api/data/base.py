@@ -1,5 +1,6 @@
 """What the routes for data share."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +13,8 @@ from annotations.models import Dataset, Role, User
 from annotations.services.datasets import datasets_for
 from annotations.services.search import matching
 from readscale.api.permissions import IsAdmin, IsClient, caller
+
+SEARCH_HELP = 'Words or "phrases" to find, in any case.'
 
 
 class ClientsRead(IsAdmin):
@@ -47,11 +50,16 @@ class NameField(serializers.SlugRelatedField):
 
 class SearchFilter(CharFilter):
     def __init__(self, *fields: str) -> None:
-        super().__init__(help_text='Words or "phrases" to find, in any case.')
+        super().__init__(help_text=SEARCH_HELP)
         self.search_fields = fields
 
     def filter(self, rows: QuerySet[Any], value: str) -> QuerySet[Any]:
         return rows.filter(matching(value or "", *self.search_fields))
+
+
+def through(service: Callable[[QuerySet[Any], str], QuerySet[Any]], **options: Any) -> CharFilter:
+    """A filter that a service applies."""
+    return CharFilter(method=lambda rows, _, value: service(rows, value), **options)
 
 
 class DatasetFilter(CharFilter):

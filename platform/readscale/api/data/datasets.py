@@ -1,6 +1,7 @@
 from typing import Any
 
 import django_filters
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
@@ -15,6 +16,7 @@ from annotations.models import Dataset, Role, Scale, User
 from annotations.services import datasets
 from annotations.services.cards import dataset_card
 from annotations.services.exports import CONTENT_TYPES, Selection, download
+from annotations.services.grants import set_clients
 from readscale.api.bodies import StrictSerializer
 from readscale.api.data.base import (
     ClientsRead,
@@ -45,6 +47,14 @@ class DatasetSerializer(HiddenFromClients, StrictSerializer, serializers.ModelSe
         if self.instance:
             datasets.check_scale_change(self.instance, scale)
         return scale
+
+    @transaction.atomic
+    def save(self, **kwargs: Any) -> Dataset:
+        clients = self.validated_data.pop("clients", None)
+        dataset = super().save(**kwargs)
+        if clients is not None:
+            set_clients(dataset, clients)
+        return dataset
 
 
 class DatasetFilters(django_filters.FilterSet):

@@ -1,11 +1,14 @@
+from typing import Any
+
 import django_filters
 from django.db.models import F, QuerySet
 from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
 
-from annotations.models import Rating
+from annotations.models import Assignment, Rating, Text
 from annotations.services.labels import counted_ratings
-from readscale.api.data.base import ClientsRead, DatasetFilter, HiddenFromClients, granted, is_client
+from annotations.services.search import having
+from readscale.api.data.base import ClientsRead, HiddenFromClients, granted, is_client, through
 
 
 class RatingSerializer(HiddenFromClients, serializers.ModelSerializer):
@@ -30,11 +33,15 @@ class RatingSerializer(HiddenFromClients, serializers.ModelSerializer):
         ]
 
 
+def _by(field: str, model: Any, path: str) -> django_filters.CharFilter:
+    return through(lambda ratings, value: having(ratings, field, model.objects.filter(**{path: value})))
+
+
 class RatingFilters(django_filters.FilterSet):
-    dataset = DatasetFilter("text__dataset")
+    dataset = _by("text", Text, "dataset__name")
     text = django_filters.NumberFilter("text__id")
-    language = django_filters.CharFilter("text__language")
-    campaign = django_filters.CharFilter()
+    language = _by("text", Text, "language")
+    campaign = _by("assignment", Assignment, "member__campaign__name")
     rater = django_filters.CharFilter("rater__username", help_text="For admins only.")
     level = django_filters.NumberFilter()
     current = django_filters.BooleanFilter()
@@ -56,4 +63,6 @@ class RatingViewSet(viewsets.ReadOnlyModelViewSet):
             return ratings
         if "rater" in self.request.query_params:
             raise PermissionDenied("Filtering by rater needs the admin role.")
-        return granted(self.request, ratings & counted_ratings(), "text__dataset")
+        return having(
+            ratings & counted_ratings(), "text", granted(self.request, Text.objects.all(), "dataset")
+        )

@@ -6,9 +6,10 @@ from django.db.models import QuerySet
 from rest_framework import serializers, viewsets
 
 from annotations.models import Dataset, Domain, Scale, Split, SubDomain, Text
+from annotations.services.search import search_texts, with_external_id
 from annotations.services.texts import at_level, delete_text, save_text
 from readscale.api.bodies import StrictSerializer
-from readscale.api.data.base import ClientsRead, DatasetFilter, NameField, SearchFilter, granted
+from readscale.api.data.base import SEARCH_HELP, ClientsRead, DatasetFilter, NameField, granted, through
 from scoring.errors import Refusal
 from scoring.levels import LEVELS, level_name
 
@@ -59,11 +60,11 @@ class TextFilters(django_filters.FilterSet):
     split = django_filters.ChoiceFilter(choices=Split)
     domain = django_filters.CharFilter("domain__name")
     sub_domain = django_filters.CharFilter("sub_domain__name")
-    external_id = django_filters.CharFilter()
+    external_id = through(with_external_id)
     level = django_filters.ChoiceFilter(choices=[(name, name) for name in LEVELS], method="by_level")
     labelled = django_filters.BooleanFilter("label", "isnull", exclude=True)
     min_ratings = django_filters.NumberFilter("rating_count", "gte")
-    search = SearchFilter("content", "external_id")
+    search = through(search_texts, help_text=SEARCH_HELP)
 
     def by_level(self, texts: QuerySet[Text], field: str, level: str) -> QuerySet[Text]:
         return texts.filter(at_level(level))

@@ -1,0 +1,65 @@
+"""Paging an admin list of a million rows."""
+
+from functools import cached_property
+from typing import Any
+
+from django.contrib.admin.views.main import ChangeList
+from django.core.paginator import Page, Paginator
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+
+AHEAD = 1000
+
+
+class Pages(Paginator):
+    """Finds a page's ids first, which an index can give, and then reads only those rows."""
+
+    object_list: Any
+    goes_on = False
+    """Whether there are more rows than `count`."""
+
+    def page(self, number: int | str) -> Page:
+        number = self.validate_number(number)
+        start = (number - 1) * self.per_page
+        ids = self._ids(start, min(start + self.per_page, self.count))
+        rows = self.object_list.all()
+        rows.query.clear_where()
+        return Page(rows.filter(pk__in=ids), number, self)
+
+    def _ids(self, start: int, end: int) -> list[int]:
+        ids = self.object_list.values_list("pk", flat=True)
+        if ids.query.has_filters():
+            # To save a sort, the database would walk the whole table by id in search of a few rows.
+            sums = {"pk": (F("pk") + 0).asc(), "-pk": (F("pk") + 0).desc()}
+            ids = ids.order_by(*(sums.get(key, key) for key in ids.query.order_by))
+        if start > self.count / 2:
+            return list(ids.reverse()[self.count - end : self.count - start])
+        return list(ids[start:end])
+
+
+class OpenPages(Pages):
+    """Counts only some way past the page that is shown, for rows that take long to find."""
+
+    def __init__(self, rows: QuerySet[Any], per_page: int, number: str) -> None:
+        super().__init__(rows, per_page)
+        self._start = (max(int(number), 1) - 1) * per_page if number.isdecimal() and len(number) < 10 else 0
+
+    @cached_property
+    def _found(self) -> list[int]:
+        return list(self.object_list.values_list("pk", flat=True)[self._start : self._start + AHEAD + 1])
+
+    @cached_property
+    def count(self) -> int:
+        self.goes_on = len(self._found) > AHEAD
+        return self._start + min(len(self._found), AHEAD)
+
+    def _ids(self, start: int, end: int) -> list[int]:
+        return self._found[: end - start]
+
+
+class PagedList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        """Django would run the whole query again for a list of one page."""
+        super().get_results(request)
+        if not self.multi_page:
+            self.result_list = self.paginator.page(1).object_list
