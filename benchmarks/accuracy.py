@@ -95,7 +95,7 @@ def backend_gap(name: str, data: Path) -> list[list[str]]:
 
 
 def in_torch(spec: EncoderSpec, runtime: Runtime) -> TorchEncoder:
-    return TorchEncoder(find_encoder(spec, runtime), spec.layers, "cpu", spec.pooled)
+    return TorchEncoder(find_encoder(spec, runtime), spec, "cpu")
 
 
 if __name__ == "__main__":

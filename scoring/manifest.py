@@ -6,7 +6,7 @@ from typing import Any
 
 from scoring.errors import Refusal
 
-FORMAT = 2
+FORMAT = 3
 """Covers how texts are cleaned and described too: a head only fits the features it was trained on."""
 
 

@@ -9,9 +9,9 @@ from safetensors.numpy import load_file, save
 from scoring.errors import Refusal
 
 
-def write_weights(path: Path, weights: dict[str, np.ndarray]) -> None:
+def write_weights(path: Path, weights: dict[str, np.ndarray], notes: dict[str, str] | None = None) -> None:
     # safetensors scrambles arrays that are not in C order.
-    path.write_bytes(save({name: np.ascontiguousarray(array) for name, array in weights.items()}))
+    path.write_bytes(save({name: np.ascontiguousarray(array) for name, array in weights.items()}, notes))
 
 
 def read_weights(path: Path) -> dict[str, np.ndarray]:

@@ -15,7 +15,7 @@ def open_encoder(spec: EncoderSpec, runtime: Runtime) -> Encoder:
     if choose_device(runtime) == "cuda":
         from scoring.encoders.torch_encoder import TorchEncoder
 
-        return TorchEncoder(find_encoder(spec, runtime), spec.layers, "cuda", spec.pooled)
+        return TorchEncoder(find_encoder(spec, runtime), spec, "cuda")
     from scoring.encoders.onnx_encoder import OnnxEncoder
     from scoring.encoders.preparation import prepare
 

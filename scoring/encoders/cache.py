@@ -12,7 +12,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from scoring.encoders import preparation
 from scoring.encoders.backends import open_encoder
 from scoring.encoders.base import Embeddings
 from scoring.encoders.source import EncoderSpec
+from scoring.encoders.student import pinned
 from scoring.errors import Refusal
 from scoring.runtime import Runtime
 
@@ -68,7 +68,7 @@ class CachedEncoder:
         self.spec = spec
         self._encoder = open_encoder(spec, runtime)
         self.backend = self._encoder.backend
-        identity = json.dumps([asdict(spec), self.backend, preparation.FORMAT], sort_keys=True)
+        identity = json.dumps([pinned(spec), self.backend, preparation.FORMAT], sort_keys=True)
         self.path = runtime.cache / "embeddings" / f"{_digest(identity).hex()}.sqlite3"
 
     def encode(self, texts: Sequence[str]) -> Embeddings:

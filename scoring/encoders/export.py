@@ -9,34 +9,35 @@ import numpy as np
 import onnx
 import torch
 
+from scoring.encoders.network import Network, load_network
 from scoring.encoders.quantisation import quantise
 from scoring.encoders.smoothing import smooth
 from scoring.encoders.source import EncoderSpec
-from scoring.encoders.torch_encoder import load_first_layers, pooled_states
+from scoring.encoders.student import load_spec
 from scoring.encoders.windows import WindowCutter
 
 
 class _MeanVector(torch.nn.Module):
-    def __init__(self, model: torch.nn.Module, pooled: int) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
-        self.model, self.pooled = model, pooled
+        self.network = network
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
-        return pooled_states(self.model, self.pooled, inputs_embeds=vectors).mean(1)
+        return self.network(inputs_embeds=vectors)
 
 
 def export(source: Path, target: Path, spec: EncoderSpec) -> None:
     print("started", flush=True)
     target.mkdir()
-    model = load_first_layers(source, spec.layers, attention="eager")
+    network = load_network(source, spec, attention="eager")
     # The token table is most of a multilingual encoder. As a file of its own it is mapped, not loaded.
-    table = model.get_input_embeddings().weight.detach()
+    table = network.model.get_input_embeddings().weight.detach()
     np.save(target / "tokens.npy", table.half().numpy())
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(source / name, target / name)
     print("loaded", flush=True)
     program = torch.onnx.export(
-        _MeanVector(model, spec.pooled).eval(),
+        _MeanVector(network).eval(),
         (torch.zeros(2, 8, table.shape[1]),),
         input_names=["vectors"],
         dynamic_shapes=({0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC},),
@@ -60,4 +61,5 @@ def _sample_ids(source: Path, vocabulary: int) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    export(Path(sys.argv[1]), Path(sys.argv[2]), EncoderSpec(**json.loads(sys.argv[3])))
+    target = Path(sys.argv[2])
+    export(Path(sys.argv[1]), target, load_spec(json.loads(sys.argv[3]), target.parent))

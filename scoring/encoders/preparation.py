@@ -6,12 +6,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 
 from filelock import FileLock
 
 from scoring.encoders.source import EncoderSpec, find_encoder
+from scoring.encoders.student import StudentSpec, save_spec
 from scoring.errors import Refusal
 from scoring.runtime import Runtime
 
@@ -24,6 +24,7 @@ STEPS = 4
 def prepare(spec: EncoderSpec, runtime: Runtime) -> Path:
     """The folder of a prepared encoder. Once it exists, neither the network nor torch is needed."""
     variant = f"-{spec.pooled}-pooled" * (spec.pooled > 1) + "-smoothed" * spec.smoothed
+    variant += f"-student-{spec.student[:16]}" if isinstance(spec, StudentSpec) else ""
     name = f"{spec.digest[:16]}-{spec.layers}-layers{variant}"
     return keep(name, lambda target: _export(spec, find_encoder(spec, runtime), target), runtime)
 
@@ -58,7 +59,7 @@ def _export(spec: EncoderSpec, source: Path, target: Path) -> None:
         "scoring.encoders.export",
         source,
         target,
-        json.dumps(asdict(spec)),
+        json.dumps(save_spec(spec, target.parent)),
     ]
     log = target.with_name("log")
     shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"

@@ -36,7 +36,7 @@ def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
         if rows not in scaled:  # Queries, keys and values share their input.
             scaled.add(rows)
             nodes += _quantise_rows(rows)
-        added[f"{name}.int8"], added[f"{name}.scale"] = _quantise_columns(numpy_helper.to_array(weights))
+        added[f"{name}.int8"], added[f"{name}.scale"] = quantise_columns(numpy_helper.to_array(weights))
         inputs = [f"{rows}.uint8", f"{name}.int8", "step", f"{name}.scale", "zero"]
         nodes += [
             helper.make_node("MatMulIntegerToFloat", inputs, [f"{product}.unit"], domain="com.microsoft"),
@@ -57,6 +57,6 @@ def _quantise_rows(rows: str) -> list[onnx.NodeProto]:
     ]
 
 
-def _quantise_columns(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def quantise_columns(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     scales = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _WEIGHT_STEPS
     return np.round(weights / scales).astype(np.int8), scales.astype(np.float32)

@@ -74,7 +74,20 @@ def _copies(folder: Path) -> list[Path]:
 def _weight_files(folder: Path) -> list[str]:
     if (folder / FILES[2]).is_file() or not (folder / _SHARD_INDEX).is_file():
         return [FILES[2]]
-    return sorted(set(json.loads((folder / _SHARD_INDEX).read_bytes())["weight_map"].values()))
+    names = sorted(set(json.loads((folder / _SHARD_INDEX).read_bytes())["weight_map"].values()))
+    if any(Path(name).name != name or not name.endswith(".safetensors") for name in names):
+        raise Refusal(f"The encoder in {folder} keeps weights outside its safetensors files. Choose another.")
+    return names
+
+
+def _check_config(folder: Path) -> None:
+    """Transformers follows these keys to a pickle or to code on the Hub, whatever it was told."""
+    config = json.loads((folder / FILES[0]).read_bytes())
+    if config.get("transformers_weights") or config.get("attn_implementation") not in (None, "eager", "sdpa"):
+        raise Refusal(
+            f"The config.json in {folder} asks for other weights or code, which Readscale never loads. "
+            "Remove its transformers_weights and attn_implementation, or choose another encoder."
+        )
 
 
 def _missing(folder: Path) -> list[str]:
@@ -115,6 +128,7 @@ def _download(id: str, revision: str | None) -> Path:
 
 
 def _digest(folder: Path) -> str:
+    _check_config(folder)
     digest = hashlib.sha256()
     for name in (FILES[1], *_weight_files(folder)):
         with (folder / name).open("rb") as file:

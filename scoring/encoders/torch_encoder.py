@@ -1,4 +1,4 @@
-"""Running an encoder in torch: on a GPU, and as the source of the ONNX export."""
+"""Running an encoder in torch, as a GPU does."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,31 +6,18 @@ from typing import TypeVar
 
 import numpy as np
 import torch
-import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from scoring.encoders.base import Encoder
 from scoring.encoders.memory import in_halves
+from scoring.encoders.network import load_network
+from scoring.encoders.source import EncoderSpec
 from scoring.encoders.windows import Window, longest_first
 
 # A CPU is fastest while a batch's activations stay in its cache.
 _BATCH_TOKENS = {"cpu": 512, "cuda": 32_768}
 
 Output = TypeVar("Output")
-
-
-def load_first_layers(folder: Path, layers: int, attention: str | None = None) -> torch.nn.Module:
-    # The layers that are left out would each be reported as an unused weight.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    return transformers.AutoModel.from_pretrained(
-        folder,
-        num_hidden_layers=layers,
-        attn_implementation=attention,
-        dtype=torch.float32,
-        use_safetensors=True,
-        trust_remote_code=False,
-    ).eval()
 
 
 def in_batches(
@@ -52,26 +39,16 @@ def padded(rows: Sequence[torch.Tensor], model: torch.nn.Module) -> tuple[torch.
     return pad_sequence(rows, batch_first=True, padding_value=filler).to(model.device), mask.to(model.device)
 
 
-def token_mean(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    return (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-
-
-def pooled_states(model: torch.nn.Module, pooled: int, **inputs: torch.Tensor) -> torch.Tensor:
-    """Each token's vector, averaged over the model's last `pooled` layers."""
-    return sum(model(**inputs, output_hidden_states=True).hidden_states[-pooled:]) / pooled
-
-
 class TorchEncoder(Encoder):
-    def __init__(self, folder: Path, layers: int, device: str, pooled: int = 1) -> None:
+    def __init__(self, folder: Path, spec: EncoderSpec, device: str) -> None:
         super().__init__(folder)
         self.backend = f"{device}-fp32"
-        self._model = load_first_layers(folder, layers).to(device)
-        self._pooled = pooled
+        self._network = load_network(folder, spec).to(device)
+        self._device = device
 
     def _means(self, windows: list[Window]) -> np.ndarray:
-        return np.stack(in_batches(self._run, list(map(torch.tensor, windows)), self._model.device.type))
+        return np.stack(in_batches(self._run, list(map(torch.tensor, windows)), self._device))
 
     def _run(self, windows: Sequence[torch.Tensor]) -> list[np.ndarray]:
-        ids, mask = padded(windows, self._model)
-        states = pooled_states(self._model, self._pooled, input_ids=ids, attention_mask=mask)
-        return list(token_mean(states, mask).cpu().numpy())
+        ids, mask = padded(windows, self._network.model)
+        return list(self._network(input_ids=ids, attention_mask=mask).cpu().numpy())

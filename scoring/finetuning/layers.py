@@ -9,7 +9,8 @@ import torch
 from torch import nn
 
 from scoring.encoders.memory import mixed_precision
-from scoring.encoders.torch_encoder import in_batches, load_first_layers, padded, token_mean
+from scoring.encoders.network import load_first_layers, token_mean
+from scoring.encoders.torch_encoder import in_batches, padded
 from scoring.encoders.windows import Window
 from scoring.errors import Refusal
 from scoring.finetuning.settings import Recipe

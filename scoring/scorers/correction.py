@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +11,7 @@ import numpy as np
 
 from scoring.catalog import kind_class
 from scoring.encoders.cache import CachedEncoder
-from scoring.encoders.source import EncoderSpec
+from scoring.encoders.student import load_spec, save_spec
 from scoring.manifest import read_manifest
 from scoring.runtime import Runtime
 from scoring.scorers import documents
@@ -146,7 +146,7 @@ class Corrected:
         }
         write_weights(folder / _FILE, weights)
         return {
-            "encoder": asdict(self.encoder.spec),
+            "encoder": save_spec(self.encoder.spec, folder),
             "backend": self.encoder.backend,
             "needs_torch": bool(read_manifest(self.base_folder).get("needs_torch")),
             "intercepts": self.shifts.intercepts,
@@ -162,7 +162,7 @@ class Corrected:
         return cls(
             base=kind_class(read_manifest(base)["kind"]).load(base, runtime),
             base_folder=base,
-            encoder=CachedEncoder(EncoderSpec(**manifest["encoder"]), runtime),
+            encoder=CachedEncoder(load_spec(manifest["encoder"], folder), runtime),
             scaling=Scaling(weights["centre"], weights["factor"]),
             shifts=Shifts(weights["support"].astype(np.float64), coefficients, manifest["intercepts"]),
             margins=manifest["margins"],

@@ -1,7 +1,7 @@
 """The kind `embedding-svm`: a frozen encoder's first layers, word features and fold SVRs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +9,8 @@ import numpy as np
 
 from scoring.encoders.cache import CachedEncoder
 from scoring.encoders.source import EncoderSpec, pin_encoder
+from scoring.encoders.student import StudentSpec, load_spec, pin_student, save_spec
+from scoring.errors import Refusal
 from scoring.manifest import read_manifest
 from scoring.runtime import Progress, Runtime, part
 from scoring.scorers.correction import Corrected
@@ -72,7 +74,7 @@ class SvmHead:
         }
         write_weights(folder / "head.safetensors", weights)
         return {
-            "encoder": asdict(self.encoder.spec),
+            "encoder": save_spec(self.encoder.spec, folder),
             "backend": self.encoder.backend,
             "support_languages": languages.tolist(),
             "svr": {name: getattr(self.svr, name) for name in ("intercept", "gamma", "between_languages")},
@@ -81,7 +83,7 @@ class SvmHead:
     @classmethod
     def load(cls, folder: Path, manifest: dict[str, Any], runtime: Runtime) -> Self:
         weights = read_weights(folder / "head.safetensors")
-        spec = EncoderSpec(**manifest["encoder"])
+        spec = load_spec(manifest["encoder"], folder)
         languages = list(manifest["languages" if manifest["format"] == 1 else "support_languages"])
         svr = FoldSvr(
             # Format 1 has half precision, and no steps.
@@ -105,8 +107,15 @@ class EmbeddingSvm(PieceModel):
 def encoder_spec(options: Options, usual: EncoderSpec = ENCODER) -> EncoderSpec:
     """The default is pinned, so training needs no network once `fast` has been prepared."""
     settings = options.read(Settings)
-    if not (options.encoder or settings.layers or settings.pooled > 1 or settings.whole):
+    shaped = settings.layers or settings.pooled > 1 or settings.whole
+    if not (options.encoder or shaped):
         return usual
+    if options.encoder and options.encoder.endswith(".safetensors"):
+        if shaped:
+            raise Refusal("A student is used as it was trained. Drop layers, pooled and whole.")
+        return pin_student(Path(options.encoder))
+    if isinstance(usual, StudentSpec):
+        usual = ENCODER
     encoder, layers = options.encoder or usual.id, settings.layers or usual.layers
     spec = (
         replace(ENCODER, layers=min(layers, _ENCODER_DEPTH))
@@ -120,4 +129,4 @@ def usual_encoder(folder: Path | None) -> EncoderSpec:
     """The encoder that costs least beside this model: its own or a member's, if that is of this kind."""
     manifest = read_manifest(folder) if folder else {}
     own = [each for each in manifest.get("members", [manifest]) if each.get("kind") == CORRECTING]
-    return EncoderSpec(**own[0]["encoder"]) if own else ENCODER
+    return load_spec(own[0]["encoder"], folder) if folder and own else ENCODER

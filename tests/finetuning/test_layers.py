@@ -7,6 +7,7 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.encoders.source import pin_encoder
 from scoring.encoders.torch_encoder import TorchEncoder
 from scoring.encoders.windows import WindowCutter
 from scoring.errors import Refusal
@@ -30,7 +31,9 @@ def test_an_untuned_tower_on_its_trunk_is_the_whole_encoder(tiny_encoder, tmp_pa
 
     vectors = tower.embed(Trunk(tmp_path, frozen, "cpu")(WindowCutter(tmp_path)(TEXTS)[0]))
 
-    np.testing.assert_allclose(vectors, TorchEncoder(tmp_path, 3, "cpu").encode(TEXTS).vectors, atol=3e-3)
+    np.testing.assert_allclose(
+        vectors, TorchEncoder(tmp_path, pin_encoder(str(tmp_path), 3), "cpu").encode(TEXTS).vectors, atol=3e-3
+    )
     assert {layer for _, layer in tower.tuned_by_layer()} == set(range(frozen, 3))
 
 

@@ -33,7 +33,7 @@ def test_a_vector_does_not_depend_on_its_batch(spec):
 
 
 def test_onnx_agrees_with_the_torch_path_that_a_gpu_runs(spec, tiny_encoder):
-    exact = TorchEncoder(tiny_encoder, spec.layers, "cpu").encode(TEXTS).vectors
+    exact = TorchEncoder(tiny_encoder, spec, "cpu").encode(TEXTS).vectors
     quantised = open_encoder(spec, RUNTIME).encode(TEXTS).vectors
 
     assert np.abs(quantised - exact).mean() < 0.15 * exact.std(axis=0).mean()

@@ -23,7 +23,7 @@ def kind_options(command: Callable[..., None]) -> Callable[..., None]:
 def read_options(kind: str, given: dict[str, Any]) -> dict[str, Any]:
     """Keywords for `Options`."""
     # A worker that takes the job over has another working folder.
-    if given["encoder"] and Path(given["encoder"]).is_dir():
+    if given["encoder"] and Path(given["encoder"]).exists():
         given = {**given, "encoder": str(Path(given["encoder"]).resolve())}
     return checked_options(kind, given)
 
