@@ -66,3 +66,17 @@ def test_hindi_words_keep_their_vowel_signs():
 )
 def test_common_words_are_found_however_they_are_written(word, language):
     assert zipf(word, language) > 4
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Il a vu le film The Lord of the Rings avec son ami.", "fr"),
+        ("Il a un but et on a un plan pour la fin.", "fr"),
+        ("Das ist ein Hund und er will in den Garten.", "de"),
+        ("No me gusta la casa de mi hermano en la ciudad.", "es"),
+        ("We went to the market and then we came home.", "en"),
+    ],
+)
+def test_words_that_english_shares_do_not_make_a_text_english(text, language):
+    assert detect_language(text) == language
