@@ -1,5 +1,7 @@
 """Answers for requests that reach no view or break one: JSON under /api/, a plain page elsewhere."""
 
+import sys
+
 from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -7,6 +9,8 @@ from django.shortcuts import render
 from django.views.decorators.csrf import csrf_exempt
 
 from scoring import limits
+from workers.services.outages import OUTAGES, is_full_disk
+from workers.storage import Unavailable
 
 TOO_LARGE = f"The request is larger than {limits.UPLOAD_BYTES // 10**6} MB. Send it in parts."
 
@@ -36,9 +40,7 @@ def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
         f"There were too many failed logins under this name. Try again in {seconds // 60} minutes, "
         "or in a browser that you have logged in with before, or ask an admin to unlock it."
     )
-    response = _answer(request, 429, "Locked out", message)
-    response["Retry-After"] = seconds
-    return response
+    return _later(_answer(request, 429, "Locked out", message), seconds)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -54,9 +56,28 @@ def unknown_route(request: HttpRequest) -> HttpResponse:
     )
 
 
+def outage(error: BaseException | None) -> tuple[int, str, int] | None:
+    """For a failure that passes: its status, its message, and the seconds to wait."""
+    if isinstance(error, (*OUTAGES, OSError, Unavailable)) and is_full_disk(error):
+        return 507, "The server's disk is full. Ask an admin to make room, then send the request again.", 30
+    if isinstance(error, Unavailable):
+        return 503, str(error), 5
+    if isinstance(error, OUTAGES):
+        return 503, "The database is busy or away. Send the request again in a moment.", 5
+    return None
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
+    if passing := outage(sys.exception()):
+        status, message, seconds = passing
+        return _later(_answer(request, status, "Not available", message), seconds)
     message = "Readscale met an unexpected error. Try again; an admin can find the cause in the server's log."
     return _answer(request, 500, "Server error", message)
+
+
+def _later(response: HttpResponse, seconds: int) -> HttpResponse:
+    response["Retry-After"] = seconds
+    return response
 
 
 def _answer(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:

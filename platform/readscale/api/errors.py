@@ -4,16 +4,15 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import OperationalError
 from django.db.models import ProtectedError
 from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from readscale.failures import outage
 from scoring.errors import OverLimit, Refusal
 from workers.services.jobs import Conflict
-from workers.storage import Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -21,18 +20,16 @@ logger = logging.getLogger(__name__)
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, OverLimit):
         return Response({"detail": str(error)}, status=429, headers={"Retry-After": str(error.retry_after)})
-    if isinstance(error, Unavailable):
-        return Response({"detail": str(error)}, status=503, headers={"Retry-After": "5"})
+    if passing := outage(error):
+        logger.error("The database or the storage failed a request", exc_info=error)
+        status, message, seconds = passing
+        return Response({"detail": message}, status=status, headers={"Retry-After": str(seconds)})
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, status=409 if isinstance(error, Conflict) else 400)
     if isinstance(error, ProtectedError):
         return Response(
             {"detail": "Other records depend on this one. Remove or move them first."}, status=409
         )
-    if isinstance(error, OperationalError):
-        logger.error("The database did not answer a request", exc_info=error)
-        busy = "The database is busy or away. Send the request again in a moment."
-        return Response({"detail": busy}, status=503, headers={"Retry-After": "5"})
     response = exception_handler(error, context)
     if response is not None and (detail := _detail(error)):
         fields = response.data if isinstance(response.data, dict) else {}
