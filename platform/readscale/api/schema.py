@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,6 +33,7 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
 class SchemaView(SpectacularAPIView):
     """It needs no token and is slow to work out, so that is done once."""
 
+    @extend_schema(exclude=True)
     def get(self, request: Request) -> Response:
         return Response(_schema())
 
