@@ -41,6 +41,12 @@ class KindOptionsForm(forms.Form):
             if field.name != "kind" and field.name not in SHARED and "-" not in field.name
         ]
 
+    def departs_from_defaults(self) -> bool:
+        """Whether the folded fields hold a choice, or may hold the cause of an error."""
+        own = {field.name for field in self.own_fields()}
+        chosen = [field for field in self if field.name not in own and field.value() != field.field.initial]
+        return bool(chosen or self.errors)
+
     def shared_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in SHARED]
 
