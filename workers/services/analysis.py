@@ -5,7 +5,6 @@ from django.core.files.uploadedfile import UploadedFile
 from annotations.models import User
 from annotations.services.imports import uploaded
 from scoring.analysis import check_request, report_from
-from scoring.catalog import BUILT_IN
 from scoring.files.documents import read_document
 from scoring.results import Report
 from workers.models import Job, Kind
@@ -27,7 +26,7 @@ def analyse(
     Texts that are analysed are not kept, so a job is deleted once it is used or outdated.
     """
     name, version = versions.resolve(model)
-    check_request(text, name, version.model.scale if version else BUILT_IN[name].scale, target)
+    check_request(text, name, versions.scale_of(name, version), target)
     earlier = owner.jobs.filter(pk=job, kind=Kind.SCORE, urgent=True, total=1).first() if job else None
     answer = None
     try:

@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 
 from annotations.models import Dataset, User
-from scoring.catalog import BUILT_IN
 from scoring.errors import Refusal
 from scoring.evaluation.plans import ALL, Plan
 from scoring.evaluation.report import Evaluation, check_scale, evaluate
@@ -85,7 +84,7 @@ def start_study(
 
 def _resolve(reference: str, dataset: Dataset) -> tuple[str, ModelVersion | None]:
     name, version = versions.resolve(reference)
-    check_scale(name, version.model.scale if version else BUILT_IN[name].scale, dataset.scale)
+    check_scale(name, versions.scale_of(name, version), dataset.scale)
     return name, version
 
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readscale.api.bodies import JSONParser, answers
+from readscale.api.bodies import JSONParser, answers, body
 from readscale.api.permissions import IsClient, caller
 from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.api.work.scores import ScoreSerializer
@@ -57,14 +57,12 @@ class AnalyseView(APIView):
 
         A model that runs on a worker may need more than a few seconds. Then the answer is 202 with its job.
         """
-        serializer = AnalyseSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        body = serializer.validated_data
-        text = uploaded_text(body.pop("file")) if "file" in body else body.pop("text")
+        given = body(AnalyseSerializer, request)
+        text = uploaded_text(given.pop("file")) if "file" in given else given.pop("text")
         if len(text) > limits.CALL_CHARACTERS:
             raise Refusal(
                 f"One call analyses up to {limits.CALL_CHARACTERS:,} characters, and this text has "
                 f"{len(text):,}. Send it in parts, or to POST /api/v1/jobs/ for its level and sentences."
             )
-        answer = analyse(text, owner=caller(request), **body)
+        answer = analyse(text, owner=caller(request), **given)
         return accepted(answer, request) if isinstance(answer, Job) else Response({"text": text, **answer})

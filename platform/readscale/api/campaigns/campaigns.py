@@ -18,8 +18,8 @@ from annotations.services.campaigns.progress import Progress, campaign_progress
 from annotations.services.campaigns.texts import add_texts
 from annotations.services.datasets import find_dataset
 from annotations.services.users import find_user
-from readscale.api.bodies import StrictSerializer
-from readscale.api.campaigns.fields import Named, body, by_names, languages_field, shape
+from readscale.api.bodies import StrictSerializer, body
+from readscale.api.campaigns.fields import Named, by_names, languages_field, shape
 
 
 class CampaignSerializer(StrictSerializer, serializers.ModelSerializer):

@@ -5,7 +5,6 @@ from typing import Any
 
 import django_filters
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from annotations.models import Campaign, Text
@@ -46,12 +45,6 @@ def find_campaign(name: str) -> Campaign:
 
 def languages_field(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(max_length=40), max_length=200, **options)
-
-
-def body(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
 
 
 def shape(dataclass: type) -> serializers.BaseSerializer:

@@ -13,8 +13,8 @@ from annotations.models import Member
 from annotations.services.campaigns.invitations import invite, new_link
 from annotations.services.campaigns.members import change_member
 from annotations.services.campaigns.progress import RaterProgress, member_progress
-from readscale.api.bodies import StrictSerializer
-from readscale.api.campaigns.fields import ID, Named, body, by_names, find_campaign, languages_field, shape
+from readscale.api.bodies import StrictSerializer, body
+from readscale.api.campaigns.fields import ID, Named, by_names, find_campaign, languages_field, shape
 
 
 class MemberSerializer(StrictSerializer, serializers.ModelSerializer):

@@ -14,8 +14,8 @@ from annotations.services.campaigns import answers
 from annotations.services.campaigns.dealing import Lease, NotYours, next_assignment
 from annotations.services.campaigns.members import memberships
 from annotations.services.campaigns.submissions import AnswersSerializer
-from readscale.api.bodies import StrictSerializer
-from readscale.api.campaigns.fields import body, languages_field, shape
+from readscale.api.bodies import StrictSerializer, body
+from readscale.api.campaigns.fields import languages_field, shape
 from readscale.api.permissions import IsRater, caller
 
 

@@ -5,7 +5,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotations.services.datasets import find_dataset
-from readscale.api.bodies import JSONParser, StrictSerializer
+from readscale.api.bodies import JSONParser, StrictSerializer, body
 from readscale.api.permissions import caller
 from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.api.work.recipes import KindOptionsSerializer, read_options
@@ -49,14 +49,12 @@ class EvaluationView(APIView):
     )
     def post(self, request: Request) -> Response:
         """Compare a model's scores with a dataset's labels. The job's `outcome` will be the report."""
-        serializer = EvaluationSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        body = serializer.validated_data
+        given = body(EvaluationSerializer, request)
         job = evaluation.start_evaluation(
-            body["model"],
-            find_dataset(body["dataset"]),
-            body["split"],
-            against=body["against"],
+            given["model"],
+            find_dataset(given["dataset"]),
+            given["split"],
+            against=given["against"],
             owner=caller(request),
         )
         return accepted(job, request)
@@ -76,15 +74,13 @@ class StudyView(APIView):
     )
     def post(self, request: Request) -> Response:
         """Measure a learning curve, held-out domains or transfer. The job's `outcome` will be the report."""
-        serializer = StudySerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        body = serializer.validated_data
-        split = body.get("split") or usual_split(body["study"])
+        given = body(StudySerializer, request)
+        split = given.get("split") or usual_split(given["study"])
         job = evaluation.start_study(
-            Plan(body["study"], body["kind"], split, body["hold_out"], body["sources"]),
-            find_dataset(body["dataset"]),
-            read_options(body),
-            train_on=find_dataset(body["train_on"]) if body["train_on"] else None,
+            Plan(given["study"], given["kind"], split, given["hold_out"], given["sources"]),
+            find_dataset(given["dataset"]),
+            read_options(given),
+            train_on=find_dataset(given["train_on"]) if given["train_on"] else None,
             owner=caller(request),
         )
         return accepted(job, request)
