@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotations.services.datasets import find_dataset
 from readscale.api.bodies import FileNegotiation, StrictSerializer, answers
-from readscale.api.campaigns.fields import ID, body
+from readscale.api.campaigns.fields import ID
 from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import IsAdmin, IsClient, caller
 from readscale.api.work.job_answers import JobSerializer, accepted
