@@ -4,10 +4,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 STEP_SECONDS = 1.5
 _FEWEST_CHARACTERS = 400
 _MOST_GROWTH = 8
+
+Item = TypeVar("Item")
 
 _watcher: ContextVar[Callable[[], None]] = ContextVar("watcher", default=lambda: None)
 
@@ -36,6 +39,22 @@ class Pace:
         # A few texts that needed no model must not make the next step huge.
         most = max(self._characters, characters * _MOST_GROWTH)
         self._characters = max(min(at_this_rate, most), _FEWEST_CHARACTERS)
+
+
+def runs(
+    items: Iterable[Item], size: Callable[[Item], int], full_size: int, most_items: int | None = None
+) -> Iterator[list[Item]]:
+    """Neighbouring items. A run ends with the one that brings it to `full_size`, or to `most_items`."""
+    run: list[Item] = []
+    total = 0
+    for item in items:
+        run.append(item)
+        total += size(item)
+        if total >= full_size or len(run) == most_items:
+            yield run
+            run, total = [], 0
+    if run:
+        yield run
 
 
 def size_of(text: object) -> int:

@@ -31,6 +31,8 @@ class Recipe:
     base: str | None = None
     """None leaves the choice to Readscale."""
     documents: str | None = None
+    device: str = "auto"
+    """Which workers may train it."""
 
 
 def settings_of(kind: str) -> dict[str, Setting]:

@@ -16,6 +16,8 @@ READSCALE_RUNTIME = Runtime.from_variables(os.environ)
 READSCALE_PUBLIC_URL = environment.public_url()
 READSCALE_RATE_LIMIT = environment.whole_number("READSCALE_RATE_LIMIT", 60_000)
 READSCALE_METRICS_TOKEN = environment.metrics_token()
+READSCALE_KEEP_JOB_DAYS = min(environment.whole_number("READSCALE_KEEP_JOB_DAYS", 30), 36_500)
+READSCALE_QUEUED_TEXTS = environment.whole_number("READSCALE_QUEUED_TEXTS", 5_000_000)
 REDIS_URL = environment.redis_url()
 
 SECRET_KEY = os.environ.get("READSCALE_SECRET_KEY") or stored_secret_key(READSCALE_HOME)

@@ -31,7 +31,7 @@ ADMIN_MODELS = {
         "token",
         "user",
     ],
-    "workers": ["job", "modelversion", "schedule", "trainedmodel"],
+    "workers": ["job", "modelversion", "schedule", "trainedmodel", "worker"],
 }
 
 # `_` stands for a route's parameter and `*` for anything. A method that is not named is for admins only.
@@ -57,7 +57,7 @@ ACCESS = [
     (ADMINS, "/api/v1/schedules/* /api/v1/promotions/ /api/v1/datasets/_/doubts/"),
     (ADMINS, "/admin/_ /admin/_/ /admin/autocomplete/ /admin/jsi18n/ /admin/r/_/_/"),
     (ADMINS, "/admin/analyse/* /admin/agreement/* /admin/campaigns/*"),
-    (ADMINS, "/admin/evaluations/* /api/v1/evaluations/ /api/v1/studies/"),
+    (ADMINS, "/admin/evaluations/* /api/v1/evaluations/ /api/v1/studies/ /api/v1/workers/ /api/v1/queues/"),
     *((ADMINS, f"/admin/{app}/{model}/*") for app, models in ADMIN_MODELS.items() for model in models),
 ]
 # Django refuses these to admins too where a model is read-only, or the request names no field.

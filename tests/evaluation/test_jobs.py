@@ -29,7 +29,7 @@ def test_the_api_gives_the_report_of_the_command_line(dataset, api, cli, finish)
     ).stdout
     assert "is worse than length@formula" in job["outcome"].pop("summary")
     assert job["outcome"] == json.loads(printed)
-    assert (job["kind"], job["total"], Job.objects.get().queue) == ("evaluate", 36, "train")
+    assert (job["kind"], job["total"], Job.objects.get().queue) == ("evaluate", 36, "evaluate")
 
 
 def test_a_job_keeps_the_versions_that_were_live(dataset, api, finish, tiny_model, tmp_path):

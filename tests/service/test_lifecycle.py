@@ -4,14 +4,15 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from scoring.errors import Refusal
 from tests.service.conftest import until
-from workers.models import Job, State
+from workers.models import Chunk, Job, Kind, State
 from workers.runners.execute import execute
-from workers.services import lifecycle, scores, versions
+from workers.runners.runner import Runner
+from workers.services import lifecycle, scores, timing, versions
 
 TEXTS = [f"Sentence number {number}." for number in range(9)]
 
@@ -28,6 +29,7 @@ def scored(monkeypatch):
 
     class Watched:
         texts = []
+        folder = None
         on_second_chunk = None
 
         def score(self, texts, languages, transliterated):
@@ -42,8 +44,18 @@ def scored(monkeypatch):
     return watched
 
 
+@pytest.fixture
+def training(db):
+    return lifecycle.enqueue(kind=Kind.TRAIN, queue="train", model_name="ours", total=0)
+
+
+def age_the_lease():
+    for leased in (Job, Chunk):
+        leased.objects.exclude(due_at=None).update(due_at=timezone.now() - timedelta(seconds=1))
+
+
 def lose_the_lease():
-    Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+    age_the_lease()
     lifecycle.tick()
 
 
@@ -65,14 +77,15 @@ def test_a_doubled_message_runs_once(job, scored):
     execute(job.pk)
     execute(job.pk)
 
-    assert (state(job), job.attempt, scored.texts) == (State.SUCCEEDED, 1, TEXTS)
+    assert (state(job), sorted(scored.texts)) == (State.SUCCEEDED, TEXTS)
+    assert (job.scored, len(scores.read_results(job, 0, 100))) == (9, 9)
 
 
 def test_a_stopped_worker_hands_the_job_back_and_the_next_resumes(job, scored):
     scored.on_second_chunk = raising(SystemExit())
     with pytest.raises(SystemExit):
         execute(job.pk)
-    assert (state(job), job.progress) == (State.QUEUED, pytest.approx(1 / 3))
+    assert Job.objects.get().progress == pytest.approx(1 / 3)
 
     execute(job.pk)
 
@@ -85,7 +98,7 @@ def test_a_frozen_worker_that_wakes_writes_nothing(job, scored):
 
     execute(job.pk)
 
-    assert (state(job), job.attempt, scores.scored_count(job)) == (State.RUNNING, 2, 3)
+    assert (state(job), job.scored, job.chunks.get(start=3).results) == (State.RUNNING, 3, None)
 
 
 def test_cancelling_stops_a_running_job_and_keeps_its_results(job, scored):
@@ -102,8 +115,7 @@ def test_cancelling_stops_a_running_job_and_keeps_its_results(job, scored):
 
 def test_a_job_that_keeps_killing_its_worker_fails(job):
     for _ in range(lifecycle.ALLOWED_LOSSES + 1):
-        assert state(job) == State.QUEUED
-        lifecycle.claim(job.pk)
+        assert lifecycle.claim(job.pk).chunk.start == 0
         lifecycle.tick()
         assert state(job) == State.RUNNING
         lose_the_lease()
@@ -112,22 +124,32 @@ def test_a_job_that_keeps_killing_its_worker_fails(job):
     assert "worker died" in job.error
 
 
-def test_a_job_that_advances_outlives_any_number_of_losses(job):
+def test_losses_on_different_chunks_do_not_add_up(job):
+    for _ in range(3):
+        for _ in range(lifecycle.ALLOWED_LOSSES):
+            lifecycle.claim(job.pk)
+            lose_the_lease()
+        assert Runner("next", "score", "cpu").take_turn()
+
+    assert state(job) == State.SUCCEEDED
+
+
+def test_a_training_that_advances_outlives_any_number_of_losses(training):
     for number in range(lifecycle.ALLOWED_LOSSES + 2):
-        lifecycle.advance(lifecycle.claim(job.pk), (number + 1) / 10)
+        lifecycle.advance(lifecycle.claim(training.pk), (number + 1) / 10)
         lose_the_lease()
 
-    assert state(job) == State.QUEUED
+    assert state(training) == State.QUEUED
 
 
-def test_a_job_that_always_dies_at_the_same_point_fails(job):
+def test_a_training_that_always_dies_at_the_same_point_fails(training):
     for _ in range(lifecycle.ALLOWED_LOSSES + 1):
-        attempt = lifecycle.claim(job.pk)
+        attempt = lifecycle.claim(training.pk)
         lifecycle.advance(attempt, 0.1)
         lifecycle.advance(attempt, 0.5)
         lose_the_lease()
 
-    assert state(job) == State.FAILED
+    assert state(training) == State.FAILED
 
 
 @pytest.mark.parametrize(
@@ -145,25 +167,26 @@ def test_an_error_fails_the_job(job, scored, error, shown):
 
 
 def test_heartbeats_renew_the_lease_during_a_slow_chunk(transactional_db, job, scored, monkeypatch):
-    monkeypatch.setattr(lifecycle, "HEARTBEAT_SECONDS", 0.02)
+    monkeypatch.setattr(timing, "HEARTBEAT_SECONDS", 0.02)
 
     def outlast_the_lease():
-        Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-        until(Job.objects.filter(due_at__gt=timezone.now()).exists, 10)
+        age_the_lease()
+        until(Chunk.objects.filter(due_at__gt=timezone.now()).exists, 10)
         lifecycle.tick()
 
     scored.on_second_chunk = outlast_the_lease
     execute(job.pk)
 
-    assert (state(job), job.attempt) == (State.SUCCEEDED, 1)
+    assert (state(job), scored.texts) == (State.SUCCEEDED, TEXTS)
 
 
-def test_of_many_claims_at_once_one_wins(transactional_db, job):
+def test_claims_at_once_each_get_a_chunk_of_their_own(transactional_db, job):
     gate, winners = threading.Barrier(4), []
 
     def race():
         gate.wait()
-        winners.append(lifecycle.claim(job.pk) is not None)
+        attempt = lifecycle.claim(job.pk)
+        winners.append(attempt.chunk.start if attempt else -1)
         connection.close()
 
     threads = [threading.Thread(target=race) for _ in range(4)]
@@ -172,18 +195,19 @@ def test_of_many_claims_at_once_one_wins(transactional_db, job):
     for thread in threads:
         thread.join()
 
-    assert sorted(winners) == [False, False, False, True]
+    assert sorted(winners) == [-1, 0, 3, 6]
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite locks the whole database.")
-def test_a_long_lock_neither_fails_the_job_nor_the_runner(transactional_db, job, scored, caplog):
+def test_a_long_lock_neither_fails_the_job_nor_the_runner(transactional_db, job, scored):
     connection.cursor().execute("PRAGMA busy_timeout = 20")
+    runner = Runner("only", "score", "cpu")
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as big_import:
         scored.on_second_chunk = lambda: big_import.execute("BEGIN IMMEDIATE")
-        execute(job.pk)
-    assert "database is locked" in caplog.text
+        runner.take_turn()
+        with pytest.raises(OperationalError, match="locked"):
+            runner.take_turn()
 
-    lose_the_lease()
-    execute(job.pk)
+    runner.work()
 
     assert (state(job), len(scores.read_results(job, 0, 100))) == (State.SUCCEEDED, len(TEXTS))

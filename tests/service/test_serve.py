@@ -29,7 +29,7 @@ def test_a_first_start_serves_a_trained_model_and_recovers_its_processes(serve, 
     children = [child for child in service.process.children() if "spawn_main" in " ".join(child.cmdline())]
     if sys.platform == "linux":
         loaded = [" ".join(area.path for area in child.memory_maps()) for child in children]
-        assert sorted("onnxruntime" in each for each in loaded) == [False, False, False, True]
+        assert sorted("onnxruntime" in each for each in loaded) == [False, False, False, False, True]
         assert not any("libtorch" in each for each in loaded)
 
     for child in children:
@@ -61,7 +61,7 @@ def test_a_default_model_that_needs_torch_stays_out_of_the_web_process(
     web, *runners = (
         child for child in service.process.children() if "spawn_main" in " ".join(child.cmdline())
     )
-    assert [runner.nice() > web.nice() for runner in runners] == [False, False, True]
+    assert [runner.nice() > web.nice() for runner in runners] == [False, False, True, True]
     if sys.platform == "linux":
         assert not any("libtorch" in area.path for area in web.memory_maps())
 
@@ -80,7 +80,7 @@ def test_stopping_leaves_no_process_and_hands_the_job_back(serve, admin_user, st
     (os.killpg if stop == signal.SIGINT else os.kill)(service.process.pid, stop)
 
     until(lambda: all_ended(family), 15)
-    assert Job.objects.get(pk=huge.pk).state == State.QUEUED
+    assert not huge.chunks.exclude(due_at=None).exists()
     assert "Traceback" not in service.output
 
 

@@ -8,10 +8,11 @@ from django.db import connection
 
 from scoring import pacing
 from tests.service.conftest import until
-from workers.models import Chunk, Job, State
+from workers.models import Chunk, Job, State, Worker
+from workers.runners import score
 from workers.runners.execute import execute
+from workers.runners.runner import Runner
 from workers.services import lifecycle, scores, versions
-from workers.tasks import run_job
 
 TEXTS = [f"The dog slept {'very ' * (number % 15)}well on night {number}." for number in range(40)]
 
@@ -28,7 +29,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(scores, "WAIT_SECONDS", 0)
     monkeypatch.setattr(pacing, "STEP_SECONDS", 0)
     monkeypatch.setattr(lifecycle, "REPORT_SECONDS", 0)
-    monkeypatch.setattr(lifecycle, "IDLE_RUNNER_SECONDS", -1)
+    score.paces.clear()
 
 
 def in_a_thread(work):
@@ -45,7 +46,7 @@ def test_results_that_come_in_time_are_the_answer_and_nothing_is_kept(
     transactional_db, server, post, monkeypatch
 ):
     monkeypatch.setattr(scores, "WAIT_SECONDS", 60)
-    runner = in_a_thread(lambda: execute(until(lambda: lifecycle.next_queued(["score"]))))
+    runner = in_a_thread(lambda: execute(until(Job.objects.first).pk))
 
     answer = post("score/", {"texts": [TEXTS[0], None], "model": "slow"})
 
@@ -84,35 +85,19 @@ def test_callers_past_the_places_to_wait_get_their_job_at_once(server, post, mon
     assert post("score/", {"texts": ["A dog."], "model": "slow"}).status_code == 202
 
 
-def test_a_long_job_gives_way_to_an_urgent_one_and_then_goes_on(server, impatient, client_user, monkeypatch):
-    long, other = (scores.start_job(TEXTS, owner=client_user, model="slow") for _ in range(2))
-    advance, urgent = lifecycle.advance, []
-
-    def advance_as_a_caller_comes(job, progress):
-        advance(job, progress)
-        if not urgent:
-            urgent.append(scores.score_now(["A dog."], owner=client_user, model="slow"))
-
-    monkeypatch.setattr(lifecycle, "advance", advance_as_a_caller_comes)
-    execute(long.pk)
+def test_a_long_job_gives_way_to_an_urgent_one_and_then_goes_on(server, impatient, client_user):
+    long, runner = scores.start_job(TEXTS, owner=client_user, model="slow"), Runner("only", "score", "cpu")
+    runner.take_turn()
     assert 0 < scores.scored_count(long) < len(TEXTS)
+    scores.start_job(["A cat."], owner=client_user, model="slow")
+    urgent = scores.score_now(["A dog."], owner=client_user, model="slow")
 
-    order = []
-    while job_id := lifecycle.next_queued(["score"]):
-        order.append(job_id)
-        execute(job_id)
+    runner.take_turn()
 
-    assert order == [urgent[0].pk, long.pk, other.pk]
-    assert len(server.requests) == 2 * len(TEXTS) + 1
-
-
-def test_a_celery_worker_takes_urgent_jobs_before_that_of_its_message(server, impatient, client_user):
-    plain = scores.start_job(["A cat."], owner=client_user, model="slow")
-    scores.score_now(["A dog."], owner=client_user, model="slow")
-
-    run_job(plain.pk)
-
-    assert [sent["messages"][-1]["content"] for sent in server.requests] == ["Text: A dog.", "Text: A cat."]
+    assert list(Job.objects.filter(state=State.SUCCEEDED)) == [urgent]
+    assert "slow@1" in Worker.objects.get().loaded
+    runner.work()
+    assert (scores.scored_count(long), len(server.requests)) == (len(TEXTS), len(TEXTS) + 2)
 
 
 def test_cancelling_stops_a_job_in_the_middle_of_one_text(transactional_db, server, impatient, client_user):

@@ -1,3 +1,3 @@
-from workers.admin import jobs, models, schedules, versions
+from workers.admin import jobs, models, queues, schedules, versions
 
-__all__ = ["jobs", "models", "schedules", "versions"]
+__all__ = ["jobs", "models", "queues", "schedules", "versions"]

@@ -1,6 +1,7 @@
 """Forms that say how to train. admin/workers/kind_fields.html shows only the chosen kind's settings."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from annotations.models import Dataset
 from scoring.kinds import KINDS
 from scoring.recipes import BASE_HELP, DOCUMENTS_HELP, NO_BASE, SHARED, Recipe, checked_options, settings_of
 from scoring.training.options import Setting
+from workers.models import Device
 from workers.services import versions
 
 
@@ -65,6 +67,7 @@ class RecipeForm(KindOptionsForm):
     documents = forms.ModelChoiceField(
         Dataset.objects.order_by("name"), to_field_name="name", required=False, help_text=DOCUMENTS_HELP
     )
+    device = forms.ChoiceField(label="Run on", choices=Device.choices, required=False)
 
     def bases(self) -> list[str]:
         scales = set(Dataset.objects.values_list("scale", flat=True))
@@ -74,7 +77,8 @@ class RecipeForm(KindOptionsForm):
     def recipe(self) -> Recipe:
         given = self.cleaned_data
         documents = given["documents"].name if given["documents"] else None
-        return Recipe(given["kind"], given["options"], given["base"] or None, documents)
+        device = given["device"] or Device.AUTO.value
+        return Recipe(given["kind"], given["options"], given["base"] or None, documents, device)
 
 
 def initial_from(request: HttpRequest) -> dict[str, Any]:
@@ -91,7 +95,7 @@ def initial_from(request: HttpRequest) -> dict[str, Any]:
 
 def recipe_initial(recipe: Recipe) -> dict[str, Any]:
     own = {f"{recipe.kind}-{name}": value for name, value in recipe.options.get("settings", {}).items()}
-    return {"kind": recipe.kind, "base": recipe.base, "documents": recipe.documents, **recipe.options, **own}
+    return {**asdict(recipe), **recipe.options, **own}
 
 
 def _field(name: str, setting: Setting) -> forms.Field:

@@ -1,10 +1,12 @@
-"""What must be looked at every few seconds. `serve` calls it, and so does Celery beat."""
+"""What must be looked at every few seconds. `serve`, `worker` and Celery beat each call it themselves."""
 
 import logging
 
-from workers.runners.execute import surviving_outages
 from workers.services import lifecycle
+from workers.services.jobs import expire_jobs
 from workers.services.ordering import queue_orderings
+from workers.services.outages import surviving_outages
+from workers.services.queues import forget_dead_workers
 from workers.services.schedules import run_schedules
 
 logger = logging.getLogger(__name__)
@@ -12,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 def tick() -> None:
     """Any number of processes may call it. A fault in one duty stops neither the others nor the service."""
-    for duty in (lifecycle.tick, run_schedules, queue_orderings):
+    for duty in (lifecycle.tick, run_schedules, queue_orderings, expire_jobs, forget_dead_workers):
         try:
             with surviving_outages():
                 duty()

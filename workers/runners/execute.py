@@ -2,15 +2,20 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 
+from annotations.models import Door
+from annotations.services import audit
 from scoring.errors import Refusal
-from workers.models import Job, Kind, State
+from workers import storage
+from workers.models import Job, Kind, Schedule, State, Worker
 from workers.runners import evaluate, gate, order, score, train
-from workers.services import lifecycle
+from workers.services import lifecycle, timing
+from workers.services.outages import OUTAGES, is_full_disk, surviving_outages
 
 logger = logging.getLogger(__name__)
 
@@ -21,27 +26,22 @@ RUNNERS: dict[str, Callable[[Job], None]] = {
     Kind.EVALUATE: evaluate.run,
     Kind.ORDER: order.run,
 }
-OUTAGES = (OperationalError, InterfaceError)
+FULL_DISK = "A disk on the server is full. An admin must make room."
 
 
-@contextmanager
-def surviving_outages() -> Iterator[None]:
-    """Give up one step when the database is locked or away. `tick` recovers a job left behind."""
-    try:
-        yield
-    except OUTAGES as error:
-        logger.warning("The database is busy or away, so work waits: %s", str(error).strip())
-        connection.close()
+def execute(job_id: int, worker: Worker | None = None) -> bool:
+    """Says whether any of the job was there to be taken.
 
-
-def execute(job_id: int) -> bool:
-    """Says whether the job was still there to be taken."""
-    job = None
-    with surviving_outages():
-        if job := lifecycle.claim(job_id):
-            with _heartbeats(job):
-                _attempt(job, RUNNERS[job.kind], lifecycle.release)
-    return job is not None
+    A `worker` takes one step of a scoring job, and then chooses again. Without one, all its steps run.
+    """
+    taken = False
+    while not (taken and worker) and (job := lifecycle.claim(job_id, worker)):
+        taken = True
+        scheduled = not job.owner_id and Schedule.objects.filter(job=job).exists()
+        with audit.acting(Door.SCHEDULE if scheduled else Door.JOB, lambda: job and job.owner):
+            if not _attempt(job, RUNNERS[job.kind], stopped=lifecycle.release, hindered=lifecycle.postpone):
+                break
+    return taken
 
 
 def execute_here(start: Callable[[], Job], runner: Callable[[Job], None]) -> Job:
@@ -50,58 +50,91 @@ def execute_here(start: Callable[[], Job], runner: Callable[[Job], None]) -> Job
         job = lifecycle.claim(start().pk)
     assert job is not None
     try:
-        with _heartbeats(job):
-            _attempt(job, runner, lifecycle.cancel)
+        _attempt(job, runner, stopped=lifecycle.cancel, hindered=lifecycle.fail)
     except OUTAGES as error:
         raise Refusal(
             f"The database is busy or away ({str(error).strip()}). Run the command again."
         ) from None
-    job.refresh_from_db()
-    if job.state == State.CANCELLED:
+    now = Job.objects.filter(pk=job.pk).first()
+    if now is None or now.state == State.CANCELLED:
         raise Refusal(f"{job} was cancelled.")
-    if job.state != State.SUCCEEDED:
+    if now.state != State.SUCCEEDED:
         raise Refusal(
-            job.error or f"This process fell silent for too long, so a worker has taken over {job}."
+            now.error or f"This process fell silent for too long, so a worker has taken over {job}."
         )
-    return job
-
-
-def _attempt(job: Job, runner: Callable[[Job], None], when_stopped: Callable[[Job], None]) -> None:
-    try:
-        runner(job)
-    except lifecycle.Superseded:
-        pass
-    except OUTAGES:
-        raise
-    except (KeyboardInterrupt, SystemExit):
-        with surviving_outages():
-            when_stopped(job)
-        raise
-    except Refusal as refusal:
-        lifecycle.fail(job, str(refusal))
-    except Exception as error:
-        logger.exception("Job %s failed", job.pk)
-        lifecycle.fail(
-            job, f"An unexpected {type(error).__name__}. An admin can find it in the worker's log."
-        )
-    else:
-        lifecycle.succeed(job)
+    return now
 
 
 @contextmanager
-def _heartbeats(job: Job) -> Iterator[None]:
-    """Keep the lease from another thread, as loading a model or scoring a book can outlast it."""
+def heartbeats(beat: Callable[[], None]) -> Iterator[None]:
+    """From another thread, as loading a model or scoring a book can outlast a lease."""
     done = threading.Event()
 
-    def beat() -> None:
-        while not done.wait(lifecycle.HEARTBEAT_SECONDS):
+    def repeat() -> None:
+        while not done.wait(timing.HEARTBEAT_SECONDS):
             with surviving_outages():
-                if not lifecycle.heartbeat(job):
-                    break
+                beat()
         connection.close()
 
-    threading.Thread(target=beat, daemon=True).start()
+    threading.Thread(target=repeat, daemon=True).start()
     try:
         yield
     finally:
         done.set()
+
+
+def _attempt(
+    job: Job,
+    runner: Callable[[Job], None],
+    *,
+    stopped: Callable[[Job], None],
+    hindered: Callable[[Job, str], None],
+) -> bool:
+    """Says whether the runner came to its end."""
+    try:
+        with heartbeats(lambda: lifecycle.heartbeat(job)), _logged(job):
+            runner(job)
+    except lifecycle.Superseded:
+        pass
+    except (KeyboardInterrupt, SystemExit):
+        with surviving_outages():
+            stopped(job)
+        raise
+    except Exception as error:
+        if isinstance(error, storage.Unavailable) or is_full_disk(error):
+            logger.warning("Job %s met a full disk or absent storage.", job.pk, extra={"job": job.pk})
+            hindered(job, FULL_DISK if is_full_disk(error) else str(error))
+        elif isinstance(error, OUTAGES):
+            raise
+        else:
+            lifecycle.fail(job, _explained(job, error))
+    else:
+        if not job.chunk:
+            lifecycle.succeed(job)
+        return True
+    lifecycle.release(job)
+    return False
+
+
+def _explained(job: Job, error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    logger.error("Job %s failed", job.pk, exc_info=error, extra={"job": job.pk})
+    return f"An unexpected {type(error).__name__}. An admin can find it in the worker's log."
+
+
+@contextmanager
+def _logged(job: Job) -> Iterator[None]:
+    began, ending = time.monotonic(), "done"
+    facts = {"job": job.pk, "kind": job.kind, "attempt": (job.chunk or job).attempt}
+    if job.chunk:
+        facts["start"] = job.chunk.start
+    logger.info("Attempt started", extra=facts)
+    try:
+        yield
+    except BaseException as error:
+        ending = type(error).__name__
+        raise
+    finally:
+        seconds = round(time.monotonic() - began, 3)
+        logger.info("Attempt ended", extra={**facts, "seconds": seconds, "ending": ending})

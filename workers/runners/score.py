@@ -1,16 +1,20 @@
-"""Runs a scoring job in short steps, so that memory stays flat, a new attempt resumes and others can pass."""
+"""One short step of a scoring job, so that memory stays flat, a crash costs little and others can pass."""
 
+from collections import defaultdict
 from typing import Any, NamedTuple, cast
-
-from django.db import transaction
+from weakref import WeakValueDictionary
 
 from annotations.models import Text
 from scoring.pacing import Pace, size_of, watched
-from scoring.scorers.base import Scorer
+from scoring.scorers.base import Estimator, Scorer
 from workers.models import Chunk, Job
 from workers.services import lifecycle, versions
 from workers.services.marks import is_transliterated
 from workers.services.scores import JobResult, pack, unpack
+
+loaded: WeakValueDictionary[str, Estimator] = WeakValueDictionary()
+"""The models that this process has scored with, for as long as the catalog keeps them in memory."""
+paces: defaultdict[str, Pace] = defaultdict(Pace)
 
 
 class _Item(NamedTuple):
@@ -22,26 +26,16 @@ class _Item(NamedTuple):
 
 
 def run(job: Job) -> None:
-    scorer = versions.open_version(job.model_name, job.version)
-    pace = Pace()
-    with watched(lifecycle.watcher(job)):
-        for chunk_id in job.chunks.filter(results=None).order_by("start").values_list("pk", flat=True):
-            chunk = Chunk.objects.filter(pk=chunk_id).first()
-            if chunk is None:
-                raise lifecycle.Superseded
-            _score_chunk(job, chunk, scorer, pace)
-
-
-def _score_chunk(job: Job, chunk: Chunk, scorer: Scorer, pace: Pace) -> None:
-    inputs = unpack(chunk.inputs)
-    items = _stored_items(inputs) if chunk.stored_texts else [_Item(text) for text in inputs]
-    while items:
-        lifecycle.give_way(job)
-        step = items[: pace.fitting(size_of(item.text) for item in items)]
-        with pace.timing(sum(size_of(item.text) for item in step)):
-            results = _score(job, scorer, step)
-        chunk = _store(job, chunk, inputs, results)
-        items, inputs = items[len(step) :], inputs[len(step) :]
+    assert job.chunk is not None
+    scorer, pace = versions.open_version(job.model_name, job.version), paces[job.reference]
+    if scorer.folder:
+        loaded[job.reference] = scorer.estimator
+    inputs = unpack(job.chunk.inputs)
+    items = _stored_items(inputs) if job.chunk.stored_texts else [_Item(text) for text in inputs]
+    step = items[: pace.fitting(size_of(item.text) for item in items)]
+    with watched(lifecycle.watcher(job)), pace.timing(sum(size_of(item.text) for item in step)):
+        results = _score(job, scorer, step)
+    _store(job, job.chunk, inputs, results)
 
 
 def _score(job: Job, scorer: Scorer, items: list[_Item]) -> list[JobResult]:
@@ -54,20 +48,23 @@ def _score(job: Job, scorer: Scorer, items: list[_Item]) -> list[JobResult]:
     return [cast(JobResult, {**each, **item.additions}) for each, item in zip(results, items, strict=True)]
 
 
-def _store(job: Job, chunk: Chunk, inputs: list[Any], results: list[JobResult]) -> Chunk:
-    """Store the results of a chunk's first inputs. The others become a new chunk, which is returned."""
+def _store(job: Job, chunk: Chunk, inputs: list[Any], results: list[JobResult]) -> None:
+    """Store the results of a chunk's first inputs. The others become a new chunk."""
     count, packed = len(results), pack(results)
-    rest = Chunk(job=job, start=chunk.start + count, end=chunk.end, stored_texts=chunk.stored_texts)
-    with transaction.atomic():
-        lifecycle.advance(job, rest.start / job.total)
-        stored = Chunk.objects.filter(pk=chunk.pk)
-        if count == len(inputs):
+    stored, end = Chunk.objects.filter(pk=chunk.pk), chunk.start + count
+    with lifecycle.storing(job, count):
+        if end == chunk.end:
             stored.update(results=packed)
-        else:
-            stored.update(results=packed, end=rest.start, inputs=pack(inputs[:count]))
-            rest.inputs = pack(inputs[count:])
-            rest.save()
-    return rest
+            return
+        stored.update(results=packed, end=end, inputs=pack(inputs[:count]))
+        # It inherits the losses, or a text that kills its worker would be crept up on, a death at a time.
+        job.chunks.create(
+            start=end,
+            end=chunk.end,
+            stored_texts=chunk.stored_texts,
+            inputs=pack(inputs[count:]),
+            losses=chunk.losses,
+        )
 
 
 def _stored_items(ids: list[int]) -> list[_Item]:

@@ -8,7 +8,7 @@ from scoring.analysis import check_request, report_from
 from scoring.files.documents import read_document
 from scoring.results import Report
 from workers.models import Job, Kind
-from workers.services import scores, versions
+from workers.services import jobs, scores, versions
 
 
 def analyse(
@@ -34,7 +34,7 @@ def analyse(
             answer = scores.wait_for(earlier)
     finally:
         if earlier and not isinstance(answer, Job):
-            earlier.delete()
+            jobs.delete_job(earlier)
     answer = answer or scores.score_now(
         [text], owner=owner, model=model, language=language, transliterated=transliterated
     )

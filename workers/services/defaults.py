@@ -29,7 +29,7 @@ def propose_default(name: str, by: User | None = None, *, force: bool = False) -
     elif needs_worker(name, version) or needs_worker(*current):
         return lifecycle.enqueue(
             kind=Kind.GATE,
-            queue="score",
+            queue="evaluate",
             owner=by,
             model_name=name,
             version=version,

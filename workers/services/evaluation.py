@@ -114,6 +114,7 @@ def _count_labelled(dataset: Dataset, split: str) -> int:
 
 
 def _enqueue(dataset: Dataset, owner: User, request: dict[str, Any], **fields: Any) -> Job:
+    queue = "train" if "plan" in request else "evaluate"  # A study trains many models.
     return lifecycle.enqueue(
-        kind=Kind.EVALUATE, queue="train", owner=owner, dataset=dataset, request=request, **fields
+        kind=Kind.EVALUATE, queue=queue, owner=owner, dataset=dataset, request=request, **fields
     )

@@ -1,69 +1,88 @@
-"""Every change of a job's state. Each is one conditional UPDATE, so any of them may race with any other."""
+"""Every change of a job's state. Any of them may race with any other.
+
+An attempt holds a lease: on one chunk of a scoring job, or on the whole of any other job. It writes only
+while that row's `attempt` is its own. A transaction that touches chunks locks their job's row first.
+"""
 
 import logging
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import lru_cache, partial
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Case, Expression, F, IntegerField, QuerySet, Value, When
+from django.db import connection, transaction
+from django.db.models import Case, Exists, F, IntegerField, QuerySet, Value, When
 from django.db.models.functions import Coalesce, Greatest, Now
 
 from scoring.runtime import Progress
-from workers.models import UNFINISHED, Job, State
+from workers.models import UNFINISHED, Chunk, Job, Kind, State, Worker
+from workers.services import queues
+from workers.services.outages import surviving_outages
+from workers.services.timing import LEASE_SECONDS, from_now
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 5
-TICK_SECONDS = 5
-LEASE_SECONDS = 25
-LONGEST_RESEND_SECONDS = 45
 ALLOWED_LOSSES = 3
 REPORT_SECONDS = 1
-IDLE_RUNNER_SECONDS = 0.5
-"""An idle runner takes a job within this time."""
+POSTPONED_SECONDS = 15
+
+_FREE = {"holder": "", "due_at": None}
 
 
 class Superseded(Exception):
-    """The job was cancelled or given to another attempt, so this attempt must stop."""
+    """The job was cancelled or its work given to another attempt, so this attempt must stop."""
 
 
 @transaction.atomic
 def enqueue(**fields: Any) -> Job:
-    job = Job.objects.create(due_at=_after(_resend_seconds(0)), **fields)
-    transaction.on_commit(lambda: _send(job))
+    job = Job.objects.create(**fields)
+    transaction.on_commit(lambda: _announce(job), robust=True)
     return job
 
 
-def next_queued(queues: list[str]) -> int | None:
-    return _first(Job.objects.filter(queue__in=queues))
+@contextmanager
+def locked(job_id: int, *, skip: bool = False) -> Iterator[Job | None]:
+    """A short transaction in which nothing else changes this job. With `skip`, it waits for no other."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            # A process that froze here would hold up the job's other workers for good.
+            connection.cursor().execute(f"SET LOCAL idle_in_transaction_session_timeout = '{LEASE_SECONDS}s'")
+        yield Job.objects.select_for_update(no_key=True, skip_locked=skip).filter(pk=job_id).first()
 
 
-def urgent_before(job_id: int) -> int | None:
-    """The urgent job that should run before this one, which a broker's order knows nothing of."""
-    queue = Job.objects.filter(pk=job_id, state=State.QUEUED).values("queue")
-    first = _first(Job.objects.filter(queue__in=queue, urgent=True))
-    return None if first == job_id else first
+def claim(job_id: int, worker: Worker | None = None) -> Job | None:
+    """Begin a new attempt, unless nothing of the job is waiting. A command's own process is no `worker`."""
+    lease = {"holder": worker.name if worker else "", "due_at": from_now(LEASE_SECONDS)}
+    with locked(job_id) as job:
+        if job is None or job.finished or (worker and _is_on_another_device(job, worker)):
+            return None
+        if job.kind == Kind.SCORE:
+            job.chunk = queues.free_chunks().filter(job=job).order_by("start").first()
+            if job.chunk is None:
+                return None
+        elif job.state != State.QUEUED:
+            return None
+        leased = job.chunk or job
+        leased.attempt += 1
+        type(leased).objects.filter(pk=leased.pk).update(attempt=leased.attempt, **lease)
+        if worker:
+            job.ran_on = [*(device for device in job.ran_on if device != worker.device), worker.device]
+        Job.objects.filter(pk=job_id).update(
+            state=State.RUNNING,
+            error="",
+            ran_on=job.ran_on,
+            seconds_left=job.seconds_left if job.chunk else None,
+            started_at=Coalesce("started_at", Now()),
+        )
+    return job
 
 
-@transaction.atomic
-def claim(job_id: int) -> Job | None:
-    """Begin a new attempt, unless the job is no longer waiting."""
-    claimed = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
-        state=State.RUNNING,
-        attempt=F("attempt") + 1,
-        due_at=_after(LEASE_SECONDS),
-        seconds_left=None,
-        started_at=Coalesce("started_at", Now()),
-    )
-    return Job.objects.select_related("version__model").get(pk=job_id) if claimed else None
-
-
-def heartbeat(job: Job) -> bool:
-    """Renew the lease, and say whether this attempt still holds the job."""
-    return bool(_held(job).update(due_at=_after(LEASE_SECONDS)))
+def heartbeat(job: Job) -> None:
+    _lease(job).update(due_at=from_now(LEASE_SECONDS))
 
 
 def advance(job: Job, progress: float) -> None:
@@ -73,14 +92,30 @@ def advance(job: Job, progress: float) -> None:
         # Work that is only done again earns no more attempts, or a crash halfway would repeat for ever.
         losses=Case(When(progress__lt=progress, then=0), default="losses", output_field=IntegerField()),
         seconds_left=_seconds_left(job, float(progress)),
-        due_at=_after(LEASE_SECONDS),
+        due_at=from_now(LEASE_SECONDS),
     ):
         raise Superseded
 
 
+@contextmanager
+def storing(job: Job, count: int) -> Iterator[None]:
+    """The transaction that stores `count` results of the held chunk. The last of them ends the job."""
+    with locked(job.pk) as now:
+        if now is None or now.finished or not _lease(job).update(**_FREE):
+            raise Superseded
+        yield
+        scored = now.scored + count
+        Job.objects.filter(pk=job.pk).update(
+            scored=scored,
+            progress=scored / job.total,
+            seconds_left=_seconds_left(job, scored / job.total),
+            **(_ended(job, State.SUCCEEDED) if scored == job.total else {}),
+        )
+
+
 def reporter(job: Job) -> Progress:
     """For a runner that stores nothing on its way. Call it often: it raises once the job is cancelled."""
-    return _seldom(lambda share: advance(job, share))
+    return _seldom(partial(advance, job))
 
 
 def watcher(job: Job) -> Callable[[], None]:
@@ -93,17 +128,6 @@ def watcher(job: Job) -> Callable[[], None]:
     return _seldom(check)
 
 
-def give_way(job: Job) -> None:
-    """Queue this job again if an urgent one found no idle runner. Call it where no work is unstored."""
-    waiting = Job.objects.filter(
-        state=State.QUEUED, queue=job.queue, urgent=True, created_at__lte=_after(-IDLE_RUNNER_SECONDS)
-    )
-    if (waiting.filter(attempt=0) if job.urgent else waiting).exists():
-        if _held(job).update(state=State.QUEUED, sends=0, due_at=_after(_resend_seconds(0))):
-            _send(job)
-        raise Superseded
-
-
 def conclude(job: Job, outcome: dict[str, Any], **fields: Any) -> None:
     """Succeed with an outcome. Call it in the transaction that publishes the work, which it may undo."""
     if not succeed(job, outcome=outcome, **fields):
@@ -111,79 +135,123 @@ def conclude(job: Job, outcome: dict[str, Any], **fields: Any) -> None:
 
 
 def succeed(job: Job, **fields: Any) -> bool:
-    return bool(_held(job).update(state=State.SUCCEEDED, progress=1, finished_at=Now(), **fields))
+    return bool(_held(job).update(progress=1, **_ended(job, State.SUCCEEDED), **fields))
 
 
 def fail(job: Job, error: str) -> None:
-    _held(job).update(state=State.FAILED, error=error, finished_at=Now())
+    _held(job).update(**_ended(job, State.FAILED, error))
+
+
+def postpone(job: Job, reason: str) -> None:
+    """Have all workers leave the job alone for a while. `release` it next."""
+    _held(job).update(error=reason, not_before=from_now(POSTPONED_SECONDS))
 
 
 def release(job: Job) -> None:
-    """Hand a job back when its worker is told to stop, so that it need not wait for the lease to end."""
-    _held(job).update(state=State.QUEUED, sends=0, due_at=Now())
+    """Hand back whatever this attempt still holds, so that nobody waits for its lease to end."""
+    _free(_lease(job))
+
+
+def hand_back(worker: Worker, *, lost: bool) -> None:
+    """Free what is held under a worker's name. If it was `lost`, that counts against it."""
+    for leases in _leases():
+        held = leases.filter(holder=worker.name)
+        if lost:
+            held.update(due_at=from_now(-1))
+        else:
+            _free(held)
+    tick()
 
 
 def cancel(job: Job) -> None:
     """Stop a job, keeping the results that it has. A finished job stays as it is."""
-    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(state=State.CANCELLED, finished_at=Now())
+    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(**_ended(job, State.CANCELLED))
     job.refresh_from_db()
 
 
 def tick() -> None:
-    """Recover the jobs whose worker or message was lost. Any number of processes may call it."""
-    expired = Job.objects.filter(state=State.RUNNING, due_at__lte=Now())
-    # Reading first keeps an idle service from waiting for SQLite's write lock.
-    if expired.exists():
-        expired.filter(losses__lt=ALLOWED_LOSSES).update(
-            state=State.QUEUED, losses=F("losses") + 1, sends=0, due_at=Now()
+    """Recover the work of silent workers. Any number of processes may call it."""
+    for leases, field in zip(_leases(), ("pk", "job"), strict=True):
+        lapsed = leases.filter(due_at__lte=Now())
+        # Reading first keeps an idle service from waiting for SQLite's write lock.
+        for job_id in set(lapsed.values_list(field, flat=True)):
+            with locked(job_id, skip=True) as job:
+                if job:
+                    _recover(job, lapsed.filter(**{field: job_id}))
+
+
+def _recover(job: Job, lapsed: QuerySet[Any]) -> None:
+    if not job.finished and lapsed.filter(losses__gte=ALLOWED_LOSSES).exists():
+        error = (
+            f"The worker died or lost the database {ALLOWED_LOSSES + 1} times on the same part of this job. "
+            "It may be short of memory. Ask an admin to check its log, then send the job again."
         )
-        expired.filter(losses__gte=ALLOWED_LOSSES).update(
-            state=State.FAILED,
-            finished_at=Now(),
-            error=f"The worker died {ALLOWED_LOSSES + 1} times in a row on this job. "
-            "It may be short of memory. Ask an admin to check its log, then send the job again.",
-        )
+        Job.objects.filter(pk=job.pk).update(**_ended(job, State.FAILED, error))
+    _free(lapsed, losses=F("losses") + 1)
+    logger.warning("A worker was lost on job %s.", job.pk, extra={"job": job.pk})
+    transaction.on_commit(lambda: _wake(job), robust=True)
+
+
+def _announce(job: Job) -> None:
+    logger.info("Job queued", extra={"job": job.pk, "kind": job.kind})
+    _wake(job)
+
+
+def _wake(job: Job) -> None:
+    """Embedded runners poll, and need no message."""
     if settings.REDIS_URL:
-        _resend_stranded()
+        from workers.tasks import wake
+
+        wake(job, queues.able_workers(job, queues.live_workers()))
 
 
-def _resend_stranded() -> None:
-    stranded = Job.objects.filter(state=State.QUEUED, due_at__lte=Now())
-    for job in stranded.order_by("pk")[:100]:
-        again = _after(_resend_seconds(job.sends + 1))
-        if stranded.filter(pk=job.pk).update(sends=F("sends") + 1, due_at=again) and not _send(job):
-            return
-
-
-def _send(job: Job) -> bool:
-    """Wake a Celery worker. Embedded runners poll, and need no message."""
-    if not settings.REDIS_URL:
-        return True
-    from workers.tasks import BROKER_ERRORS, run_job
-
-    try:
-        run_job.apply_async([job.pk], queue=job.queue)
-    except BROKER_ERRORS as error:
-        logger.warning("Job %s is saved and will be sent again, as Redis did not take it: %s", job.pk, error)
+def _is_on_another_device(job: Job, worker: Worker) -> bool:
+    """Two workers may have chosen the job at once, when it had no device yet."""
+    if not job.ran_on or job.ran_on[-1] == worker.device:
         return False
-    return True
+    return worker not in queues.able_workers(job, [worker, *queues.live_workers()])
 
 
-def _first(jobs: QuerySet[Job]) -> int | None:
-    """Urgent jobs go first, and of those the ones that have not had a turn."""
-    turns = Case(When(urgent=True, then="attempt"), default=0, output_field=IntegerField())
-    waiting = jobs.filter(state=State.QUEUED).order_by("-urgent", turns, "pk")
-    return waiting.values_list("pk", flat=True).first()
+def _leases() -> tuple[QuerySet[Job], QuerySet[Chunk]]:
+    return (
+        Job.objects.filter(state=State.RUNNING, due_at__isnull=False),
+        Chunk.objects.filter(due_at__isnull=False),
+    )
+
+
+def _lease(job: Job) -> QuerySet[Any]:
+    """The row that this attempt holds, if it still does."""
+    jobs, chunks = _leases()
+    if job.chunk:
+        return chunks.filter(pk=job.chunk.pk, attempt=job.chunk.attempt)
+    return jobs.filter(pk=job.pk, attempt=job.attempt)
 
 
 def _held(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
+    if job.chunk:
+        return Job.objects.filter(Exists(_lease(job)), pk=job.pk, state=State.RUNNING)
+    return _lease(job)
+
+
+def _free(leases: QuerySet[Any], **fields: Any) -> None:
+    leases.update(**_FREE, **fields, **({"state": State.QUEUED} if leases.model is Job else {}))
+
+
+def _ended(job: Job, state: State, error: str = "") -> dict[str, Any]:
+    expires_at = from_now(timedelta(days=job.keep_days).total_seconds()) if job.keep_days else None
+    return {"state": state, "error": error, "finished_at": Now(), "expires_at": expires_at, **_FREE}
+
+
+@lru_cache(maxsize=64)
+def _recent_progress(*attempt: object) -> deque[tuple[float, float]]:
+    """When this process saw which share."""
+    return deque(maxlen=300)
 
 
 def _seconds_left(job: Job, progress: float) -> float | None:
-    now = time.monotonic()
-    job.recent_progress.append((now, progress))
-    then, earlier = job.recent_progress[0]
+    now, seen = time.monotonic(), _recent_progress(job.pk, job.created_at, job.attempt)
+    seen.append((now, progress))
+    then, earlier = seen[0]
     return (1 - progress) * (now - then) / (progress - earlier) if progress > earlier else None
 
 
@@ -193,16 +261,8 @@ def _seldom(call: Callable[..., None]) -> Callable[..., None]:
     def call_if_due(*arguments: Any) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            call(*arguments)
+            with surviving_outages():  # A restart of the database must not cost hours of training.
+                call(*arguments)
             due = time.monotonic() + REPORT_SECONDS
 
     return call_if_due
-
-
-def _resend_seconds(sends: int) -> int:
-    return min(10 * 2**sends, LONGEST_RESEND_SECONDS)
-
-
-def _after(seconds: float) -> Expression:
-    """A time on the database's clock, which all hosts share."""
-    return Now() + Value(timedelta(seconds=seconds))

@@ -27,7 +27,7 @@ def queue_orderings() -> None:
                 earlier.delete()  # They come every few minutes, and would bury people's own jobs.
                 lifecycle.enqueue(
                     kind=Kind.ORDER,
-                    queue="train",
+                    queue="evaluate",
                     dataset_id=campaign.dataset_id,
                     total=0,
                     request={"campaign": campaign.pk},

@@ -1,5 +1,7 @@
 """Which process may open a model."""
 
+from functools import cache
+
 from scoring.catalog import STARTERS
 from scoring.manifest import read_manifest
 from scoring.scorers.formulas import FORMULAS
@@ -8,6 +10,11 @@ from workers.models import ModelVersion
 
 def needs_worker(name: str, version: ModelVersion | None) -> bool:
     """Whether the web process must leave this model alone. Takes what `versions.resolve` gives."""
-    if name in FORMULAS:
-        return False
-    return bool(read_manifest(version.path if version else STARTERS / name).get("needs_torch"))
+    if version:
+        return bool(version.manifest.get("needs_torch"))
+    return name not in FORMULAS and _starter_needs_torch(name)
+
+
+@cache
+def _starter_needs_torch(name: str) -> bool:
+    return bool(read_manifest(STARTERS / name).get("needs_torch"))

@@ -5,18 +5,20 @@ import json
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NotRequired, TypeVar
+from operator import itemgetter
+from typing import Any, NotRequired
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models.functions import Length
 
 from annotations.models import Dataset, Text, User
 from scoring import limits
 from scoring.errors import Refusal
-from scoring.pacing import size_of
+from scoring.pacing import runs, size_of
 from scoring.results import Result
-from workers.models import UNFINISHED, Chunk, Job, Kind
-from workers.services import lifecycle, versions
+from workers.models import UNFINISHED, Chunk, Device, Job, Kind, Queue, State
+from workers.services import jobs, lifecycle, versions
 from workers.services.jobs import Conflict
 from workers.services.placement import needs_worker
 
@@ -29,8 +31,6 @@ WAITING_CALLERS = 8
 """Any more are not kept waiting, so that a slow model cannot take all of the web server's threads."""
 
 _places_to_wait = threading.Semaphore(WAITING_CALLERS)
-
-Input = TypeVar("Input")
 
 
 class JobResult(Result):
@@ -76,7 +76,7 @@ def score_now(
     )
     answer = wait_for(job)
     if not isinstance(answer, Job):
-        job.delete()  # Nobody was told of it, and texts that are scored at once are not kept.
+        jobs.delete_job(job)  # Nobody was told of it, and texts that are scored at once are not kept.
     return answer
 
 
@@ -93,7 +93,7 @@ def wait_for(job: Job) -> Sequence[Result] | Job:
     now = Job.objects.filter(pk=job.pk).first()  # Another caller may have read and deleted it.
     if now and not now.finished:
         return now
-    results = read_results(job, 0, job.total)
+    results = read_results(job, 0, job.total) if now and now.state == State.SUCCEEDED else []
     if len(results) < job.total:
         raise Refusal(
             (now and now.error) or f"{job} was cancelled before it had finished. Send the texts again."
@@ -108,24 +108,27 @@ def start_job(
     model: str | None = None,
     language: str | None = None,
     transliterated: bool | None = None,
+    device: str = Device.AUTO,
     key: str = "",
     urgent: bool = False,
 ) -> Job:
     """Queue some texts, or those that a dataset has now. The same `key` again gives the same job."""
     request = {} if transliterated is None else {"transliterated": transliterated}
     dataset = source if isinstance(source, Dataset) else None
-    chunks = _dataset_chunks(source) if isinstance(source, Dataset) else _text_chunks(source)
+    chunks, characters = _dataset_chunks(source) if isinstance(source, Dataset) else _text_chunks(source)
     digests = {}
     if key:
         sent = [dataset.name] if dataset else [chunk.inputs for chunk in chunks]
-        request_digest = _digest([model, language, *sent, *request.items()])
+        routing = [] if device == Device.AUTO else [str(device)]
+        request_digest = _digest([model, language, *sent, *request.items(), *routing])
         digests = {"key_digest": _digest([key]), "request_digest": request_digest}
     name, version = versions.resolve(model)
     try:
         with transaction.atomic():
             job = lifecycle.enqueue(
                 kind=Kind.SCORE,
-                queue="score",
+                queue=Queue.SCORE,
+                device=device,
                 urgent=urgent,
                 request=request,
                 owner=owner,
@@ -134,8 +137,11 @@ def start_job(
                 language=language or "",
                 dataset=dataset,
                 total=chunks[-1].end,
+                weight=jobs.weight_of(chunks[-1].end, characters),
+                keep_days=settings.READSCALE_KEEP_JOB_DAYS,
                 **digests,
             )
+            jobs.check_quota(job)
             for chunk in chunks:
                 chunk.job = job
             Chunk.objects.bulk_create(chunks, batch_size=50)
@@ -148,21 +154,24 @@ def start_job(
 
 
 def scored_count(job: Job) -> int:
-    """How many results a job has. Chunks are scored in order, so they are those of its first texts."""
-    scored = job.chunks.filter(results__isnull=False).order_by("-start")
-    return scored.values_list("end", flat=True).first() or 0
+    """How many results can be read: those of its first texts, up to the first that has none."""
+    unscored = job.chunks.filter(results__isnull=True).order_by("start").values_list("start", flat=True)
+    if (gap := unscored.first()) is not None:
+        return gap
+    return job.total if job.chunks.exists() else 0
 
 
 def read_results(job: Job, start: int, end: int) -> list[JobResult]:
     """The results from position `start` up to `end`, in input order."""
-    return _read(job, "results", start, end)
+    return _read(job, "results", start, min(end, scored_count(job)))
 
 
 def read_scored_texts(job: Job, start: int, end: int) -> Iterator[tuple[str, JobResult]]:
     """Results beside their texts. What was no string, or has been deleted, is an empty text."""
+    end = min(end, scored_count(job))
     for first in range(start, end, CHUNK_TEXTS):
         last = min(first + CHUNK_TEXTS, end)
-        results, texts = read_results(job, first, last), _read(job, "inputs", first, last)
+        results, texts = _read(job, "results", first, last), _read(job, "inputs", first, last)
         if results and "id" in results[0]:
             contents = dict(Text.objects.filter(pk__in=texts).values_list("pk", "content"))
             texts = [contents.get(pk) for pk in texts]
@@ -182,6 +191,8 @@ def _read(job: Job, column: str, start: int, end: int) -> list[Any]:
     values = []
     for first, packed in chunks.filter(results__isnull=False).order_by("start").values_list("start", column):
         values += unpack(packed)[max(start - first, 0) : end - first]
+    if len(values) < end - start:
+        raise Conflict(f"The results of job {job.pk} were deleted just now. Send the job again.")
     return values
 
 
@@ -194,41 +205,33 @@ def _repeated(owner: User, key_digest: str, request_digest: str) -> Job:
     return job
 
 
-def _text_chunks(texts: Sequence[Any]) -> list[Chunk]:
+def _text_chunks(texts: Sequence[Any]) -> tuple[list[Chunk], int]:
     if not 0 < len(texts) <= JOB_TEXTS:
         raise Refusal(
             f"A job takes 1 to {JOB_TEXTS:,} texts, and this one has {len(texts):,}. "
             "Split it, or import the texts as a dataset."
         )
-    return list(_chunks(((text, size_of(text)) for text in texts), stored_texts=False))
+    return _chunks(((text, size_of(text)) for text in texts), stored_texts=False)
 
 
-def _dataset_chunks(dataset: Dataset) -> list[Chunk]:
+def _dataset_chunks(dataset: Dataset) -> tuple[list[Chunk], int]:
     sizes = dataset.texts.order_by("pk").values_list("pk", Length("content"))
-    chunks = list(_chunks(sizes.iterator(), stored_texts=True))
+    chunks, characters = _chunks(sizes.iterator(), stored_texts=True)
     if not chunks:
         raise Refusal(f"The dataset {dataset.name!r} has no texts to score. Import some first.")
-    return chunks
+    return chunks, characters
 
 
-def _chunks(sized: Iterable[tuple[Any, int]], *, stored_texts: bool) -> Iterator[Chunk]:
-    start = 0
-    for batch in _batches(sized):
-        yield Chunk(start=start, end=start + len(batch), stored_texts=stored_texts, inputs=pack(batch))
-        start += len(batch)
-
-
-def _batches(sized: Iterable[tuple[Input, int]]) -> Iterator[list[Input]]:
-    batch: list[Input] = []
-    characters = 0
-    for item, size in sized:
-        batch.append(item)
-        characters += size
-        if len(batch) == CHUNK_TEXTS or characters >= CHUNK_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def _chunks(sized: Iterable[tuple[Any, int]], *, stored_texts: bool) -> tuple[list[Chunk], int]:
+    """With the number of characters in all of them."""
+    chunks, start, characters = [], 0, 0
+    for run in runs(sized, itemgetter(1), CHUNK_CHARACTERS, CHUNK_TEXTS):
+        inputs, sizes = zip(*run, strict=True)
+        chunks.append(
+            Chunk(start=start, end=start + len(run), stored_texts=stored_texts, inputs=pack(inputs))
+        )
+        start, characters = start + len(run), characters + sum(sizes)
+    return chunks, characters
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -46,6 +46,7 @@ def queue_training(name: str, dataset: Dataset, settled: Recipe, owner: User | N
     return lifecycle.enqueue(
         kind=Kind.TRAIN,
         queue="train",
+        device=settled.device,
         owner=owner,
         model_name=name,
         dataset=dataset,

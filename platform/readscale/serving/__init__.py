@@ -1,3 +1,4 @@
 """The processes behind `readscale serve` and `readscale worker`."""
 
 QUEUES = ["score", "train"]
+SCORING_PROCESSES = 2

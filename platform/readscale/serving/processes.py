@@ -1,5 +1,6 @@
 """Child processes that never outlive their parent."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -16,7 +17,11 @@ import psutil
 
 from scoring.errors import Refusal
 
+logger = logging.getLogger(__name__)
+
 GRACE_SECONDS = 3
+REFUSED = 78
+"""The exit code of a child whose settings are wrong, which a restart would not mend."""
 
 
 def exit_on_signals(*signals: signal.Signals) -> None:
@@ -69,6 +74,9 @@ def _run(target: Callable[..., None], *arguments: Any) -> None:
         target(*arguments)
     except Refusal as refusal:
         click.ClickException(str(refusal)).show()
+        sys.exit(REFUSED)
+    except Exception:
+        logger.exception("A process failed")
         sys.exit(1)
 
 

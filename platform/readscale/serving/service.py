@@ -2,95 +2,137 @@
 
 import errno
 import logging
-import os
+import secrets
 import signal
 import socket
 import sys
 import time
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 import click
+import psutil
 from django.conf import settings
+from django.db import connection
 
-from readscale.database import open_database, start_django
-from readscale.serving import processes, web
+from readscale.database import connect, open_database, start_django
+from readscale.serving import QUEUES, SCORING_PROCESSES, processes, upkeep, web
 from scoring.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
-JOBS_AT_ONCE = {"score": 2, "train": 1}
+WEB = "web server"
+POLL_SECONDS = {"score": 0.1, "train": 0.5, "evaluate": 0.5}
+FROZEN_SECONDS = 40
 
-Call = tuple[Any, ...]
-"""A function and its arguments."""
+
+@dataclass
+class Child:
+    """A place that is kept filled."""
+
+    role: str
+    call: tuple[Any, ...]
+    """A function and its arguments."""
+    worker_name: str = ""
+    process: BaseProcess | None = None
+    awake_at: float = 0
 
 
 def serve(host: str, port: int) -> None:
     processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
     listener = _listen(host, port)
     open_database()
-    wanted: dict[str, Call] = {"web server": (web.run, host, listener)}
-    if not settings.REDIS_URL:
-        for queue, runners in JOBS_AT_ONCE.items():
-            wanted |= {f"{queue} runner {number + 1}": (_poll, queue) for number in range(runners)}
-    _supervise(wanted, processes.GRACE_SECONDS)
+    runners = [] if settings.REDIS_URL else _runners(QUEUES, SCORING_PROCESSES)
+    _supervise([Child(WEB, (web.run, host, listener)), *runners], processes.GRACE_SECONDS)
 
 
-def work(queues: list[str]) -> None:
-    """Each queue has processes of its own, so that training never takes the place of scoring."""
+def work(queues: list[str], scoring_processes: int) -> None:
     processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
     open_database()
-    click.echo(f"Waiting for jobs on: {', '.join(queues)}. Press Ctrl-C to stop.", err=True)
-    # Celery's workers finish their jobs before they stop, and embedded runners hand them back.
-    run, grace = (_consume, None) if settings.REDIS_URL else (_poll, processes.GRACE_SECONDS)
-    _supervise({f"{queue} worker": (run, queue) for queue in queues}, grace)
+    click.echo(f"Waiting for jobs on: {', '.join(queues)}. Press Ctrl-C to stop.")
+    # Celery's workers finish their turn before they stop, and embedded runners hand it back.
+    _supervise(_runners(queues, scoring_processes), None if settings.REDIS_URL else processes.GRACE_SECONDS)
 
 
-def _supervise(wanted: dict[str, Call], grace: float | None) -> None:
+def check_workers(queue: str | None) -> str:
+    """Refuse unless a worker on this host is alive."""
+    connect()
+    from workers.services.queues import live_workers
+
+    host = socket.gethostname()
+    here = [each for each in live_workers() if each.host == host and queue in (None, each.queue)]
+    if not here:
+        raise Refusal(f"No worker on {host} is alive. Look in its log, or start `readscale worker`.")
+    return f"Worker processes alive on {host}: {len(here)}"
+
+
+def _runners(queues: list[str], scoring_processes: int) -> list[Child]:
+    """Each queue has processes of its own, so that nothing short waits for a training."""
+    served = {"score": ["score"] * scoring_processes, "train": ["train", "evaluate"]}
+    named = {secrets.token_hex(8): each for queue in queues for each in served[queue]}
+    return [Child(f"{queue} worker", (_run_jobs, name, queue), name) for name, queue in named.items()]
+
+
+def _supervise(children: list[Child], grace: float | None) -> None:
     from workers.runners.clock import tick
-    from workers.services.lifecycle import TICK_SECONDS
+    from workers.services.outages import surviving_outages
+    from workers.services.queues import sign_off
+    from workers.services.timing import TICK_SECONDS
 
-    ticks = "web server" in wanted or not settings.REDIS_URL
-    children: dict[str, BaseProcess] = {}
+    upkeep.start()
     try:
         for second in count():
-            for name, call in wanted.items():
-                if name not in children or _has_ended(name, children[name]):
-                    children[name] = processes.start(*call, low_priority=name.startswith("train"))
-            if ticks and second % TICK_SECONDS == 0:
+            for child in children:
+                _keep_running(child)
+            if second % TICK_SECONDS == 0:
                 tick()
             time.sleep(1)
     finally:
-        processes.stop(children.values(), grace)
+        processes.stop([child.process for child in children if child.process], grace)
+        with surviving_outages():
+            sign_off([child.worker_name for child in children if child.worker_name])
 
 
-def _has_ended(name: str, child: BaseProcess) -> bool:
-    code = child.exitcode
-    # An exit code is the web server's own refusal or fault, which a restart would only repeat.
-    if name == "web server" and (code or 0) > 0:
+def _keep_running(child: Child) -> None:
+    if child.process is None or _has_ended(child.role, child.process):
+        child.process = processes.start(
+            *child.call, low_priority=child.role.startswith(("train", "evaluate"))
+        )
+    # A process that was stopped in the middle of a write keeps every other one out of SQLite.
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(child.process.pid)
+        if connection.vendor != "sqlite" or process.status() != psutil.STATUS_STOPPED:
+            child.awake_at = time.monotonic()
+        elif time.monotonic() - child.awake_at > FROZEN_SECONDS:
+            process.resume()
+
+
+def _has_ended(role: str, process: BaseProcess) -> bool:
+    code = process.exitcode
+    # A restart would only repeat a refusal, or a fault of the web server's own.
+    if code == processes.REFUSED or (role == WEB and (code or 0) > 0):
         sys.exit(1)
     if code:
-        logger.warning("The %s ended with code %s. Starting it again.", name, code)
+        logger.warning("The %s ended with code %s. Starting it again.", role, code)
     return code is not None
 
 
-def _poll(queue: str) -> None:
+def _run_jobs(name: str, queue: str) -> None:
     start_django()
-    from workers.runners.embedded import poll
+    from scoring.encoders.backends import choose_device
+    from workers.runners.runner import Runner
 
-    # Only the end of a process gives back all the memory that training took.
-    poll(queue, once=queue == "train")
+    runner = Runner(name, queue, choose_device(settings.READSCALE_RUNTIME))
+    with runner.on_duty():
+        if settings.REDIS_URL:
+            from workers.tasks import consume
 
-
-def _consume(queue: str) -> None:
-    start_django()
-    from workers.tasks import app
-
-    options = [f"--queues={queue}", f"--concurrency={JOBS_AT_ONCE[queue]}", "--without-mingle"]
-    if queue == "train":
-        options.append("--max-tasks-per-child=1")
-    app.worker_main(["worker", f"--hostname={os.getpid()}@%h", "--without-gossip", *options])
+            consume(runner)
+        else:
+            runner.poll(POLL_SECONDS[queue])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,10 +1,10 @@
 from typing import Any, TypedDict
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
-from rest_framework import serializers, viewsets
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import APIException, NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -15,11 +15,15 @@ from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import IsClient, caller
 from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.api.work.scores import ScoreSerializer, TextsField
-from workers.models import Job, Kind
-from workers.services import lifecycle, scores
-from workers.services.jobs import Conflict, jobs_for
+from workers.models import DEVICE_HELP, Device, Job, Kind
+from workers.services import lifecycle, queues, scores
+from workers.services.jobs import Conflict, delete_job, expiry_notice, jobs_for
 
 RESULTS_PER_PAGE = 1000
+
+
+class Expired(APIException):
+    status_code = 410
 
 
 class NewJobSerializer(ScoreSerializer):
@@ -34,6 +38,7 @@ class NewJobSerializer(ScoreSerializer):
     dataset = serializers.CharField(
         required=False, max_length=100, help_text="Its name, in place of `texts`."
     )
+    device = serializers.ChoiceField(Device.choices, default=Device.AUTO.value, help_text=DEVICE_HELP)
 
     def validate(self, body: dict[str, Any]) -> dict[str, Any]:
         if ("texts" in body) == ("dataset" in body):
@@ -57,7 +62,10 @@ class ResultPage(TypedDict):
     results: list[scores.JobResult]
 
 
-class JobViewSet(viewsets.ReadOnlyModelViewSet):
+@extend_schema_view(
+    destroy=extend_schema(description="Delete a job with its texts and results. One that is running stops.")
+)
+class JobViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """Background jobs. A client sees only its own."""
 
     permission_classes = [IsClient]
@@ -69,6 +77,9 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
 
     def get_queryset(self) -> QuerySet[Job]:
         return jobs_for(caller(self.request))
+
+    def perform_destroy(self, job: Job) -> None:
+        delete_job(job)
 
     @extend_schema(
         request=NewJobSerializer,
@@ -93,6 +104,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
             model=body["model"],
             language=body["language"],
             transliterated=body["transliterated"],
+            device=body["device"],
             key=request.headers.get("Idempotency-Key", ""),
         )
         return accepted(job, request)
@@ -108,17 +120,22 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(parameters=[ResultRangeSerializer], responses=answers(ResultPage))
     @action(["get"], detail=True, filter_backends=[], pagination_class=None)
     def results(self, request: Request, pk: str) -> Response:
-        """A finished job's results, in input order. A failed or cancelled job has only its first ones."""
+        """A finished job's results, in input order. A failed or cancelled job has only its first ones.
+
+        Answers 409 until the job has finished, and 410 once its results have expired.
+        """
         job = self.get_object()
         if job.kind != Kind.SCORE:
             raise NotFound(
                 f"Only a scoring job has results. What job {job.pk} found is the `outcome` of "
                 f"GET /api/v1/jobs/{job.pk}/."
             )
+        if job.expired:
+            raise Expired(expiry_notice(job))
         if not job.finished:
-            raise Conflict(
-                f"Job {job.pk} is still {job.state}. Poll GET /api/v1/jobs/{job.pk}/ until it has finished."
-            )
+            advice = queues.notice(job, queues.live_workers())
+            advice = advice or f"Poll GET /api/v1/jobs/{job.pk}/ until it has finished."
+            raise Conflict(f"Job {job.pk} is still {job.state}. {advice}")
         wanted = ResultRangeSerializer(data=request.query_params)
         wanted.is_valid(raise_exception=True)
         start = wanted.validated_data["offset"]

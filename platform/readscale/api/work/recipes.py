@@ -17,6 +17,7 @@ from scoring.recipes import (
     joint_help,
 )
 from scoring.training.options import Setting
+from workers.models import DEVICE_HELP, Device
 
 _FIELDS: dict[type, Callable[..., serializers.Field]] = {
     bool: serializers.BooleanField,
@@ -44,6 +45,7 @@ class RecipeSerializer(KindOptionsSerializer):
     documents = serializers.CharField(
         required=False, allow_null=True, max_length=100, help_text=DOCUMENTS_HELP
     )
+    device = serializers.ChoiceField(Device.choices, required=False, help_text=DEVICE_HELP)
 
 
 def read_options(body: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +54,8 @@ def read_options(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_recipe(body: dict[str, Any]) -> Recipe:
-    return Recipe(body["kind"], read_options(body), body.get("base"), body.get("documents"))
+    device = body.get("device", Device.AUTO.value)
+    return Recipe(body["kind"], read_options(body), body.get("base"), body.get("documents"), device)
 
 
 def _field(setting: Setting, help: str) -> serializers.Field:

@@ -17,7 +17,7 @@ class ScheduleSerializer(RecipeSerializer, serializers.ModelSerializer):
 
     class Meta:
         model = Schedule
-        fields = ["id", *_GIVEN, "kind", "base", "documents", "due_at", "note", "job"]
+        fields = ["id", *_GIVEN, "kind", "base", "documents", "device", "due_at", "note", "job"]
         validators: list[Any] = []
 
     def to_representation(self, schedule: Schedule) -> dict[str, Any]:
@@ -49,6 +49,7 @@ def _flat(recipe: Recipe) -> dict[str, Any]:
         "kind": recipe.kind,
         "base": recipe.base,
         "documents": recipe.documents,
+        "device": recipe.device,
         **flat_options(recipe.options),
     }
 

@@ -4,7 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from readscale.api.audit import AuditViewSet
 from readscale.api.schema import SchemaView
-from readscale.api.work import evaluation, jobs, schedules, scores, users, versions
+from readscale.api.work import evaluation, jobs, queues, schedules, scores, users, versions
 
 router = SimpleRouter()
 router.register("jobs", jobs.JobViewSet)
@@ -18,6 +18,8 @@ router.register("audit", AuditViewSet)
 
 urlpatterns = [
     path("score/", scores.ScoreView.as_view(), name="score"),
+    path("workers/", queues.WorkersView.as_view()),
+    path("queues/", queues.QueuesView.as_view()),
     path("evaluations/", evaluation.EvaluationView.as_view()),
     path("studies/", evaluation.StudyView.as_view()),
     path("schema/", SchemaView.as_view(), name="schema"),
