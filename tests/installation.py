@@ -43,11 +43,11 @@ def until(condition, seconds=180, pause=0.05):
 class Command:
     """`python -m ...` in a process group of its own."""
 
-    def __init__(self, arguments, variables, log):
+    def __init__(self, arguments, variables, log, python=sys.executable):
         self.log = log
         with log.open("w") as output:
             self.process = psutil.Popen(
-                [sys.executable, "-m", *map(str, arguments)],
+                [python, "-m", *map(str, arguments)],
                 env={**os.environ, **variables},
                 stdout=output,
                 stderr=subprocess.STDOUT,
