@@ -18,7 +18,7 @@ _TEXT = (
     r"CASE WHEN instr({0}, '\') THEN read_text({0}) ELSE {0} END",
 )
 _WHOLE = ("{0}", "{0}")
-_WRITTEN_AND_READ = {
+CONVERSIONS = {
     "BooleanField": ("CASE WHEN {0} THEN 't' ELSE 'f' END", "{0} = 't'"),
     # SQLite's own conversions between floats and text lose digits.
     "FloatField": ("{0}", "read_float({0})"),
@@ -29,6 +29,7 @@ _WRITTEN_AND_READ = {
     **dict.fromkeys(["IntegerField", "SmallIntegerField", "BigIntegerField"], _WHOLE),
     **dict.fromkeys(["PositiveIntegerField", "PositiveSmallIntegerField", "PositiveBigIntegerField"], _WHOLE),
 }
+"""For each kind of column, the SQL that writes a value and the SQL that reads it."""
 _ESCAPES = dict(zip("\\btnvfr", "\\\b\t\n\v\f\r", strict=True))
 _READERS: dict[str, Callable[[str], Any]] = {
     "read_text": lambda text: re.sub(r"\\(.)", lambda match: _ESCAPES[match[1]], text),
@@ -45,7 +46,7 @@ def begin_reading() -> None:
 
 def dump(table: Table, stream: IO[bytes]) -> None:
     values = ", ".join(
-        rf"CASE WHEN {{0}} IS NULL THEN '\N' ELSE {_WRITTEN_AND_READ[kind][0]} END".format(quote(name))
+        rf"CASE WHEN {{0}} IS NULL THEN '\N' ELSE {CONVERSIONS[kind][0]} END".format(quote(name))
         for name, kind in table.columns.items()
     )
     line = "\t".join(["%s"] * len(table.columns)) + "\n"
@@ -60,7 +61,7 @@ def load(table: Table, stream: IO[bytes]) -> None:
     for name, reader in _READERS.items():
         connection.connection.create_function(name, 1, reader)
     values = ", ".join(
-        rf"CASE ?{number} WHEN '\N' THEN NULL ELSE {_WRITTEN_AND_READ[kind][1].format(f'?{number}')} END"
+        rf"CASE ?{number} WHEN '\N' THEN NULL ELSE {CONVERSIONS[kind][1].format(f'?{number}')} END"
         for number, kind in enumerate(table.columns.values(), 1)
     )
     with connection.wrap_database_errors, TextIOWrapper(stream, "utf-8", newline="\n") as lines:
