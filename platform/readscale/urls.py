@@ -4,12 +4,16 @@ from django.views.generic import RedirectView
 
 from readscale import failures
 from readscale.api.analyse import AnalyseView
-from readscale.health import healthz
+from readscale.health import healthz, livez, readyz
+from readscale.monitoring.metrics import metrics
 from readscale.pages.analyse import analyse_page
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz),
+    path("livez", livez),
+    path("readyz", readyz),
+    path("metrics", metrics),
     path("admin/analyse/", admin.site.admin_view(analyse_page), name="analyse"),
     path("admin/evaluations/", include("workers.admin.evaluation")),
     path("admin/", include("workers.admin.doubts")),

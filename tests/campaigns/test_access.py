@@ -37,6 +37,8 @@ ADMIN_MODELS = {
 # `_` stands for a route's parameter and `*` for anything. A method that is not named is for admins only.
 ACCESS = [
     (EVERYONE, "/ /healthz /admin/login/ /admin/invitation/_/ /api/ /api/v1/schema/ /api/v1/docs/"),
+    (EVERYONE, "/livez /readyz"),
+    (ADMINS, "/metrics"),
     (RATERS, "/admin/ /admin/logout/ /admin/password_change/ /admin/password_change/done/"),
     (RATERS, "/admin/start/ /admin/work/ /admin/work/_/ /admin/work/_/next/"),
     (RATERS, "/admin/work/_/submit/_/ /admin/work/_/undo/_/"),
@@ -146,7 +148,7 @@ def test_every_route_lets_in_only_its_roles(role, client, credentials):
     make_default("length")  # It needs no download.
     wrong = []
     for route, view in walk(get_resolver().url_patterns):
-        shape, headers = shape_of(route), credentials[role][route.startswith("/api/")]
+        shape, headers = shape_of(route), credentials[role][route.startswith(("/api/", "/metrics"))]
         for method in methods_of(view):
             roles = declared(shape, method) or ADMINS
             if roles == EVERYONE and role != "nobody":
