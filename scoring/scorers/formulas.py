@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache
+from typing import Any
 
 import regex
 
@@ -16,29 +16,20 @@ from scoring.text.syllables import is_vowelled, syllables
 # As in a word processor, a word is what stands between spaces: "3.50" and "well-known" are one each.
 _WORD = regex.compile(r"[\p{L}\p{N}](?:\S*[\p{L}\p{M}\p{N}])?")
 _FASEEH = regex.compile("[ءئؤذظ]|و[ان]$")
+_ONE_WORD = 1 << 32
+_REMEMBERED = 100_000
 
-
-class Counts(NamedTuple):
-    sentences: int
-    words: int
-    characters: int
-    syllables: int
-    polysyllables: int
-    osman_extras: int
-    """One for each word of over five letters, each of over four syllables, and each such that is faseeh."""
-
-    @property
-    def sentence_length(self) -> float:
-        return self.words / self.sentences
-
-
-Rule = Callable[[Counts], float]
+Weight = Callable[[str, Any], int]
+"""What a formula counts in a word of a language, such as its syllables."""
+Rule = Callable[[float, float], float]
+"""From the words per sentence and the weight per word."""
 
 
 @dataclass(frozen=True)
 class Formula:
     title: str
     scale: str
+    weight: Weight
     rules: Mapping[str | None, Rule]
     """By language. The key None stands for every language."""
 
@@ -54,62 +45,89 @@ class Formula:
                 f"only for {defined}. Use the model `fast` or `length`."
             )
             return Estimate(None, [None] * len(reading.spans), flags=["unsupported_language"], error=error)
-        rule = self.rules[language]
-        counts = [_count(sentence, language) for sentence in reading.sentences]
+        rule, tallies = self.rules[language], _tallies(self.weight, language)
+        scores, all_words, all_weight = [], 0, 0
+        for sentence in reading.sentences:
+            words, weight = tallies.count(sentence)
+            scores.append(rule(words, weight / words))
+            all_words += words
+            all_weight += weight
         estimated = language == "ar" and not all(map(is_vowelled, reading.sentences))
-        return Estimate(
-            rule(Counts(*map(sum, zip(*counts, strict=True)))),
-            [rule(each) for each in counts],
-            flags=["estimated_syllables"] if estimated else [],
-        )
+        score = rule(all_words / len(scores), all_weight / all_words)
+        return Estimate(score, scores, flags=["estimated_syllables"] if estimated else [])
+
+
+class _Tallies(dict[str, int]):
+    """For each run of characters between spaces: `_ONE_WORD` plus its weight, so that one sum adds both."""
+
+    def __init__(self, weight: Weight, language: str | None) -> None:
+        self.weight, self.language = weight, language
+
+    def count(self, sentence: str) -> tuple[int, int]:
+        """Its words and their weight."""
+        if len(self) > _REMEMBERED:
+            self.clear()
+        return divmod(sum(map(self.__getitem__, sentence.split())) or _ONE_WORD, _ONE_WORD)
+
+    def __missing__(self, run: str) -> int:
+        word = run.rstrip(",.")
+        if not word.isalpha():
+            word = found[0] if (found := _WORD.search(run)) else ""
+        if word == run:
+            tally = _ONE_WORD + self.weight(word, self.language)
+        else:
+            tally = self[word] if word else 0
+        self[run] = tally
+        return tally
+
+
+_tallies = cache(_Tallies)
 
 
 def count_words(sentence: str) -> int:
-    return _count(sentence, None).words
+    return _tallies(_nothing, None).count(sentence)[0]
 
 
-def _count(sentence: str, language: str | None) -> Counts:
-    words = [_count_word(word, language) for word in _WORD.findall(sentence) or [sentence]]
-    return Counts(1, len(words), *map(sum, zip(*words, strict=True)))
+def _nothing(word: str, language: str | None) -> int:
+    return 0
 
 
-@lru_cache(maxsize=100_000)
-def _count_word(word: str, language: str | None) -> tuple[int, int, int, int]:
-    letters = "".join(filter(str.isalnum, word))
-    count = syllables(word, language) if language else 0
-    extras = (len(letters) > 5) + (count > 4) + bool(count > 4 and _FASEEH.search(letters))
-    return len(letters), count, count >= 3, extras
+def _letters(word: str, language: str | None) -> int:
+    return len(word) if word.isalnum() else sum(map(str.isalnum, word))
 
 
-def _linear(constant: float, per_word: float, per_syllable: float) -> Rule:
-    return lambda n: constant + per_word * n.sentence_length + per_syllable * n.syllables / n.words
+def _is_polysyllable(word: str, language: str) -> int:
+    return syllables(word, language) >= 3
 
 
-def _ari(n: Counts) -> float:
-    return 4.71 * n.characters / n.words + 0.5 * n.sentence_length - 21.43
+def _osman_weight(word: str, language: str) -> int:
+    """Its syllables, and one each for being long, complex and faseeh."""
+    letters, count = "".join(filter(str.isalnum, word)), syllables(word, language)
+    return count + (len(letters) > 5) + (count > 4) + bool(count > 4 and _FASEEH.search(letters))
 
 
-def _smog(n: Counts) -> float:
-    return 1.043 * math.sqrt(30 * n.polysyllables / n.sentences) + 3.1291
+def _linear(constant: float, per_word: float, per_weight: float) -> Rule:
+    return lambda length, weight: constant + per_word * length + per_weight * weight
 
 
-def _osman(n: Counts) -> float:
-    return 200.791 - 1.015 * n.sentence_length - 24.181 * (n.syllables + n.osman_extras) / n.words
+def _smog(length: float, share: float) -> float:
+    return 1.043 * math.sqrt(30 * length * share) + 3.1291
 
 
 FORMULAS = {
-    "length": Formula("Words per sentence", "words", {None: lambda n: n.sentence_length}),
+    "length": Formula("Words per sentence", "words", _nothing, {None: _linear(0, 1, 0)}),
     "flesch": Formula(
         "Flesch reading ease",
         "flesch",
+        syllables,
         {
             "en": _linear(206.835, -1.015, -84.6),
             "fr": _linear(207, -1.015, -73.6),  # Kandel and Moles
             "ru": _linear(206.835, -1.3, -60.1),  # Oborneva
         },
     ),
-    "fkgl": Formula("Flesch-Kincaid grade", "grade", {"en": _linear(-15.59, 0.39, 11.8)}),
-    "ari": Formula("Automated readability index", "grade", {"en": _ari}),
-    "smog": Formula("SMOG grade", "grade", {"en": _smog}),
-    "osman": Formula("OSMAN", "osman", {"ar": _osman}),
+    "fkgl": Formula("Flesch-Kincaid grade", "grade", syllables, {"en": _linear(-15.59, 0.39, 11.8)}),
+    "ari": Formula("Automated readability index", "grade", _letters, {"en": _linear(-21.43, 0.5, 4.71)}),
+    "smog": Formula("SMOG grade", "grade", _is_polysyllable, {"en": _smog}),
+    "osman": Formula("OSMAN", "osman", _osman_weight, {"ar": _linear(200.791, -1.015, -24.181)}),
 }

@@ -1,5 +1,6 @@
 """One spelling for the many ways to type the same text. Models read it; offsets never refer to it."""
 
+import re
 import unicodedata
 
 import regex
@@ -12,8 +13,11 @@ _DROPPED = regex.compile(rf"[{INVISIBLE}\u0640]|(?<=\p{{Cyrillic}})\u0301")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚ʼ`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑–—", "-")
 )
+_UNPLAIN = re.compile(f"[{INVISIBLE}\u0640\u0301{''.join(map(chr, _PUNCTUATION))}]")
 _BROKEN_WORD = regex.compile(r"(?<=\p{L})[-\u00ad] *\r?\n *(?=\p{Ll})")
-_LOOSE_MARK = regex.compile(r" (?=[,.;:!?،؛؟।)])")
+_MARK = "[,.;:!?،؛؟।)]"
+_LOOSE_MARK = re.compile(f" (?={_MARK})")
+_AFTER_SPACE = re.compile(f"{_MARK}(?<= .)")  # Quicker to find, as marks are fewer than spaces.
 _INSIDE_GUILLEMETS = regex.compile(r"(?<=«)\s+|(?<!\s)\s+(?=»)")
 
 
@@ -21,7 +25,8 @@ def plain_letters(text: str) -> str:
     """Composed letters, with no ligatures, invisible characters or typographic quotes."""
     if text.isascii():
         return text.replace("`", "'")
-    return _DROPPED.sub("", unicodedata.normalize("NFKC", text)).translate(_PUNCTUATION)
+    text = unicodedata.normalize("NFKC", text)
+    return _DROPPED.sub("", text).translate(_PUNCTUATION) if _UNPLAIN.search(text) else text
 
 
 def plain(text: str) -> str:
@@ -40,4 +45,7 @@ def tidy(text: str) -> str:
         text = _BROKEN_WORD.sub("", text)
     if "«" in text or "»" in text:
         text = _INSIDE_GUILLEMETS.sub("", text)
-    return _LOOSE_MARK.sub("", " ".join(plain_letters(text).split()))
+    text = plain_letters(text)
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+    return _LOOSE_MARK.sub("", text.strip()) if _AFTER_SPACE.search(text) else text.strip()

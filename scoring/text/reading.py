@@ -33,6 +33,9 @@ def read(text: str, language: str | None = None, transliterated: bool = False) -
         return Reading(text, language or "", [], [], [], transliterated)
     language = language or detect_language(text)
     spans = split_sentences(text, language)
-    written = [tidy(text[start:end]) for start, end in spans]
-    cased = [each.capitalize() if each.isupper() else each for each in written]
-    return Reading(text, language, spans, [each.lower() for each in written], cased, transliterated)
+    sentences, cased = [], []
+    for start, end in spans:
+        written = tidy(text[start:end])
+        sentences.append(written.lower())
+        cased.append(written.capitalize() if written.isupper() else written)
+    return Reading(text, language, spans, sentences, cased, transliterated)

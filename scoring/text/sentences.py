@@ -1,5 +1,6 @@
 """Cutting a text into sentences: sentencex, and mends for the ways in which it goes wrong."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -20,6 +21,7 @@ _TITLES = {
     "hi": r"डॉ|डा|प्रो|पं|स्व|श्री|कु|सं|रु|मो",
     "ru": r"проф|акад|тов|ул|св|т\. ?[екн]",
 }
+_LONGEST_TITLE = 5
 _ENDS_IN_TITLE = {
     language: regex.compile(rf"(?<=(?<![\p{{L}}\p{{M}}'’])(?:{titles})\.)", regex.IGNORECASE)
     for language, titles in _TITLES.items()
@@ -33,12 +35,17 @@ _GLUED = regex.compile(
 _INSIDE_ADDRESS = regex.compile(
     r"(?<=[@/]\S{0,99}|www\.|\p{L}\.\p{Ll}{2,30}\.)\S|(?<=\.)[\p{L}\d-]{1,99}[./]\p{Ll}"
 )
-_LINE = regex.compile(r"[^\n\r\v\x85\u2028]*+(?:\r\n|[\n\r\v\x85\u2028]|$)")
-_PARAGRAPH_BREAK = regex.compile(r"(?>\r\n|[\n\r])[^\S\n\r]*+[\n\r]|[\f\u2029]")
+# What runs over a whole text uses `re`, which is several times as quick as `regex` on plain sets.
+# A closing bracket is left out, as sentencex takes "a)" and "b)" for the items of a list.
+_NO_STOP = r"""[ "-(*-\-/->@-{\xa1-\u024f\u0400-\u04ff،؛\u0621-\u0652\u0900-\u0963\u2010-\u201f]"""
+_ONE_STOP = re.compile(rf"{_NO_STOP}*+[.!?؟।]? *")
+_TIGHT_STOP = re.compile(r"[.!?](?! )")
+_LINE = re.compile(r"[^\n\r\v\x85\u2028]*+(?:\r\n|[\n\r\v\x85\u2028]|$)")
+_PARAGRAPH_BREAK = re.compile(r"[\n\r\f\u2029](?:(?<![\n\r])|(?:(?<=\r)\n)?+[^\S\n\r\x1c-\x1f]*+[\n\r])")
 _LIST_ITEM = regex.compile(r"\s*(?:[-*•▪◦]|\d{1,3}[.)])\s")
 _LISTED_NAME = regex.compile(r"\s*+\p{Lu}\p{Ll}\S*+(?:\s++\S++){0,3}\s*+")
 _BLANK = regex.compile(r"[^\S ]|[\ufeff\u200b]")
-_QUOTES = regex.compile(r"""["“”„«»]|(?<!\p{L})['‘]|['’](?!\p{L})""")
+_QUOTES = regex.compile(r"""["“”„«»]|['‘](?<!\p{L}.)|['’](?!\p{L})""")
 _BRACKETS = regex.compile(r"[()\[\]]")
 _AFTER_INNER_STOP = regex.compile(r"""(?<=\.)["”’')]+(?= )|(?= (?!»))""")
 _LAST_CLAUSE = regex.compile(r"(?r)[;:,،؛] ")
@@ -46,8 +53,12 @@ _LAST_CLAUSE = regex.compile(r"(?r)[;:,،؛] ")
 
 def split_sentences(text: str, language: str) -> list[Span]:
     """The start and end of each sentence that has a word, in code points, without surrounding space."""
+    if len(text) <= LONGEST_SENTENCE and _has_no_inner_stop(text, language):
+        return [_trimmed(text, 0, len(text))] if has_words(text) else []
     # Every stand-in has the length of what it replaces, so offsets hold.
-    flat = _BLANK.sub(" ", text)
+    flat = text.replace("\n", " ")
+    if not flat.isprintable():
+        flat = _BLANK.sub(" ", flat)
     if language == "hi":
         flat = flat.replace("|", "।")
     return [
@@ -55,6 +66,11 @@ def split_sentences(text: str, language: str) -> list[Span]:
         for offset, stop in pairwise([0, *_block_breaks(text), len(text)])
         for start, end in _split_block(flat[offset:stop], language)
     ]
+
+
+def _has_no_inner_stop(text: str, language: str) -> bool:
+    """Only for the five languages: Greek, for one, ends a question with a semicolon."""
+    return language in _TITLES and _ONE_STOP.fullmatch(text) is not None
 
 
 def _block_breaks(text: str) -> Iterator[int]:
@@ -79,7 +95,8 @@ def _block_breaks(text: str) -> Iterator[int]:
 def _split_block(block: str, language: str) -> Iterator[Span]:
     if not has_words(block):
         return
-    cuts = {match.start() for match in _GLUED.finditer(block)} | set(_stops(block, language))
+    tight = (match.end() for match in _TIGHT_STOP.finditer(block))
+    cuts = {cut for cut in tight if _GLUED.match(block, cut)} | set(_stops(block, language))
     spans: list[Span] = []
     start = 0
     for previous, cut in pairwise([0, *sorted(cuts | {len(block)})]):
@@ -92,7 +109,10 @@ def _split_block(block: str, language: str) -> Iterator[Span]:
     else:
         spans[-1] = (spans[-1][0], len(block))
     for start, end in spans:
-        yield from _capped(block, start, end)
+        if end - start <= LONGEST_SENTENCE:
+            yield _trimmed(block, start, end)
+        else:
+            yield from _capped(block, start, end)
 
 
 def _stops(block: str, language: str) -> Iterator[int]:
@@ -100,6 +120,8 @@ def _stops(block: str, language: str) -> Iterator[int]:
     for start, end in pairwise([0, *_sentencex_stops(block, language)]):
         yield end
         piece = block[start:end]
+        if _has_no_inner_stop(piece, language):
+            continue
         opened = _QUOTES.sub(" ", _BRACKETS.sub(" ", piece) if len(piece) > 400 else piece)
         if opened != piece:
             for stop in _sentencex_stops(opened, language)[:-1]:
@@ -113,11 +135,16 @@ def _sentencex_stops(text: str, language: str) -> list[int]:
 
 
 def _is_false_stop(block: str, cut: int, language: str) -> bool:
+    if block[cut : cut + 1] != " " and _INSIDE_ADDRESS.match(block, cut):
+        return True
+    if block[cut - 1] != ".":
+        return bool(_GOES_ON.match(block, cut))
+    if cut > _LONGEST_TITLE + 1 and block[cut - _LONGEST_TITLE - 2 : cut - 1].isalpha():
+        return False
     title = _ENDS_IN_TITLE.get(language)
     # sentencex knows English initials, and tells them from "So did I."
     initial = language != "en" and _ENDS_IN_INITIAL.match(block, cut)
-    goes_on = _GOES_ON.match(block, cut) or _INSIDE_ADDRESS.match(block, cut)
-    return bool(initial or goes_on or (title and title.match(block, cut)))
+    return bool(initial or (title and title.match(block, cut)))
 
 
 def _capped(block: str, start: int, end: int) -> Iterator[Span]:
@@ -127,7 +154,11 @@ def _capped(block: str, start: int, end: int) -> Iterator[Span]:
             earliest, latest = start + LONGEST_SENTENCE // 4, start + LONGEST_SENTENCE
             clause = _LAST_CLAUSE.search(block, earliest, latest)
             stop = clause.end() if clause else block.rfind(" ", earliest, latest) + 1 or latest
-        piece = block[start:stop]
-        if has_words(piece):
-            yield stop - len(piece.lstrip()), start + len(piece.rstrip())
+        if has_words(block[start:stop]):
+            yield _trimmed(block, start, stop)
         start = stop
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    piece = text[start:end]
+    return end - len(piece.lstrip()), start + len(piece.rstrip())

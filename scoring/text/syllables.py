@@ -4,28 +4,37 @@ import re
 from collections.abc import Callable
 
 _ENGLISH_VOWELS = re.compile(r"[aeiouyàâäéèêëïîôöü]+")
+# Each rule starts at a vowel and looks back from there, so that a search can skip the other letters.
 _ENGLISH_SILENT = re.compile(
+    r"""e(?:
+      (?:'s)?$ (?<![cgsxz]e's) (?<![bt]re)                     # make, whole; not table, judge's
+        (?:(?<=[^aeiouyl]e)|(?<=[aeiouylr]le|[gq]ue)|(?<=[^aeiouyl]e's)|(?<=[aeiouylr]le's|[gq]ue's))
+    | s$ (?:(?<=[^aeiouylcgsxzh]es)|(?<=[^cs]hes|[aeiouylr]les|[gq]ues))  # makes; not boxes
+    | d$ (?:(?<=[^aeiouyltdr]ed)|(?<=[aeiouylr][lr]ed|[gq]ued))           # jumped; not wanted, hundred
+    | (?=ly$|ments?$|ful|less|ness) (?<=[aeiouy][^aeiouy]e|[nr][cgs]e)    # lately, movement
+    )""",
+    re.VERBOSE,
+)
+_ENGLISH_SILENT_START = re.compile(
     r"""
-      (?:[^aeiouyl]|[aeiouylr]l|[gq]u)e(?:'s)?$ (?<![cgsxz]e's)(?<![bt]re) # make, whole; not table, judge's
-    | (?:[^aeiouylcgsxzh]|[^cs]h|[aeiouylr]l|[gq]u)es$               # makes; not boxes
-    | (?:[^aeiouyltdr]|[aeiouylr][lr]|[gq]u)ed$                      # jumped; not wanted, hundred
-    | (?:[aeiouy][^aeiouy]|[nr][cgs])e(?=ly$|ments?$|ful|less|ness)  # lately, movement
-    | ^(?:some|home|there|where|fore|life|house|safe|time|fire|care)(?=[^aeiouydrsn]|s[ot]|one)
-    | ^(?:face|base|frame|else|awe|wed)(?=[bws][aeho]|nes)
-    | ^every | ^busin | ^evening | ^eye(?=[bl]) | ically$
+      (?:some|home|there|where|fore|life|house|safe|time|fire|care)(?=[^aeiouydrsn]|s[ot]|one)
+    | (?:face|base|frame|else|awe|wed)(?=[bws][aeho]|nes)
+    | every | busin | evening | eye(?=[bl])
     """,
     re.VERBOSE,
 )
 _ENGLISH_SPLIT = re.compile(
     r"""
-      (?<![cst])ia(?!ge) | (?<=[cst])ia(?=t) | (?<![cgnstxh])(?<!ll)io | iu | (?<![gq])u[ao]
-    | (?<!g)(?<!^p)eo(?!u) | (?<![gq])ue(?=n[ct]|l) | (?<![gq])ui(?=n(?!g)|d$|ty)
-    | (?:[aeioy]|(?<![gq])u)ing | [aeou]y(?=[aou]|e[rnet]) | (?<=..[^aeiou])i(?=e(?:r|st)s?$) | iet
-    | (?<![ct])ien(?=[ct]) | ^scien | (?<=[aeiou][^aeiou])eas?$ | (?<=cr)eat(?!u) | ^rea(?=ct|li) | poe
-    | ^maybe | ^any(?=one) | (?:s|th)ms?$ | [^aeiouy]n't$ (?<!rn't)
+      i(?: a(?<![cst]ia)(?!ge) | a(?=t) | o(?<![cgnstxh]io)(?<!llio) | u | ing
+         | (?=e(?:r|st)s?$)(?<=..[^aeiou]i) | et | en(?<![ct]ien)(?=[ct]) )
+    | u(?: (?<![gq]u)(?:[ao] | e(?=n[ct]|l) | i(?=n(?!g)|d$|ty) | ing) | y(?=[aou]|e[rnet]) )
+    | e(?: o(?<!geo)(?<!^peo)(?!u) | ing | y(?=[aou]|e[rnet]) | (?<=[aeiou][^aeiou]e)as?$ | at(?<=creat)(?!u) )
+    | a(?: ing | y(?=[aou]|e[rnet]) ) | o(?: ing | y(?=[aou]|e[rnet]) | e(?<=poe) ) | ying
+    | m s?$ (?:(?<=sm)|(?<=sms|thm)|(?<=thms)) | 't$ (?<=[^aeiouyr]n't)
     """,
     re.VERBOSE,
 )
+_ENGLISH_SPLIT_START = re.compile("scien|rea(?=ct|li)|maybe|any(?=one)")
 _FRENCH_VOWELS = re.compile(r"[éëï]|[aeiouyàâèêîôûùüœæ]+(?!é)|[aeoàâô]+")
 _FRENCH_SILENT = re.compile(r"(?:[^aeiouyàâèêîôûœ]|[gq]u)es?$")
 _RUSSIAN_VOWELS = re.compile("[аеёиоуыэюя]")
@@ -33,12 +42,22 @@ _ARABIC_SHORT_VOWELS = re.compile("[\u064e-\u0650]")
 # A short vowel before alef, waw or ya is long; tanween and shadda are stressed.
 _ARABIC_LONG = re.compile("[\u064e-\u0650]\u0651?[اوي](?![\u064b-\u0651])")
 _ARABIC_STRESSED = re.compile("[\u064b-\u064d\u0651]")
-_ARABIC_CONSONANTS = re.compile("(?![اى\u0640])[ء-ي]")
+_ARABIC_SIGNS = re.compile("[\u064b-\u0650\u0652]")
+_ARABIC_CONSONANTS = re.compile("[ء-ي](?<![اى\u0640])")
 
 
 def _english(word: str) -> int:
-    groups = len(_ENGLISH_VOWELS.findall(word))
-    return groups - len(_ENGLISH_SILENT.findall(word)) + len(_ENGLISH_SPLIT.findall(word))
+    count = len(_ENGLISH_VOWELS.findall(word)) - word.endswith("ically")
+    after_silent = after_split = 0
+    if start := _ENGLISH_SILENT_START.match(word):
+        count, after_silent = count - 1, start.end()
+    elif start := _ENGLISH_SPLIT_START.match(word):
+        count, after_split = count + 1, start.end()
+    return (
+        count
+        - len(_ENGLISH_SILENT.findall(word, after_silent))
+        + len(_ENGLISH_SPLIT.findall(word, after_split))
+    )
 
 
 def _french(word: str) -> int:
@@ -58,7 +77,9 @@ def _arabic(word: str) -> int:
 
 
 def is_vowelled(arabic: str) -> bool:
-    return _ARABIC_SHORT_VOWELS.search(arabic) is not None
+    """Whether half of its consonants have a sign. A stray one, as writers add against doubt, is too few."""
+    signs = len(_ARABIC_SIGNS.findall(arabic))
+    return signs > 0 and 2 * signs >= len(_ARABIC_CONSONANTS.findall(arabic))
 
 
 _COUNTERS: dict[str, Callable[[str], int]] = {"ar": _arabic, "en": _english, "fr": _french, "ru": _russian}
@@ -66,4 +87,6 @@ _COUNTERS: dict[str, Callable[[str], int]] = {"ar": _arabic, "en": _english, "fr
 
 def syllables(word: str, language: str) -> int:
     """At least one for each hyphenated part, and so one for a number."""
-    return sum(max(_COUNTERS[language](part), 1) for part in word.split("-"))
+    if "-" in word:
+        return sum(syllables(part, language) for part in word.split("-"))
+    return max(_COUNTERS[language](word), 1)

@@ -1,6 +1,7 @@
 """Words, and how common they are."""
 
 import math
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from scoring.text.cleaning import INVISIBLE, plain_letters
 # Marks belong to their word (`\w` would shred Hindi), and so do apostrophes and invisible characters.
 _LETTER = r"[\p{Ll}\p{Lu}\p{Lt}\p{Lo}]"
 _WORD = regex.compile(rf"{_LETTER}(?:[\p{{L}}\p{{M}}]|['’ʼ{INVISIBLE}]+(?=[\p{{L}}\p{{M}}]))*+")
+_ASCII_LETTER = re.compile("[a-zA-Z]")
 _RARE_SHARE = 0.06
 _FULL_LISTS = {"ar", "en", "fr", "hi", "ru"}
 _NO_SPACES = {"ja", "ko", "zh"}
@@ -28,7 +30,7 @@ def word_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def has_words(text: str) -> bool:
-    return _WORD.search(text) is not None
+    return bool(_ASCII_LETTER.search(text, 0, 4) or _WORD.search(text))
 
 
 def mostly_unknown(sentences: Iterable[str], language: str) -> bool:

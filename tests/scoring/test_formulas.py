@@ -54,6 +54,12 @@ def test_osman_marks_text_without_vowel_signs():
     assert readscale.score(["كتب الولد."], "osman")[0]["flags"] == ["estimated_syllables"]
 
 
+def test_a_stray_vowel_sign_does_not_make_a_word_count_as_vowelled():
+    plain, marked = readscale.score(["الرمز المستخدم.", "الرمز المستخدَم."], "osman", "ar")
+
+    assert (marked["score"], marked["flags"]) == (plain["score"], ["estimated_syllables"])
+
+
 @pytest.mark.parametrize(
     ("count", "words"),
     [
