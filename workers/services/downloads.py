@@ -24,7 +24,7 @@ def zipped_version(version: ModelVersion) -> FileResponse:
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_zip(version.path, _about(version), _stem(version), file)
     audit.record(Action.MODEL_EXPORTED, version.model, f"{version}.")
-    return _attachment(file, f"{_stem(version)}.zip")
+    return _attachment(file, f"{_stem(version)}.zip", "application/zip")
 
 
 def snapshot_file(version: ModelVersion) -> FileResponse:
@@ -32,7 +32,7 @@ def snapshot_file(version: ModelVersion) -> FileResponse:
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     file.writelines(f"{json.dumps(record, ensure_ascii=False)}\n".encode() for record in records)
     audit.record(Action.SNAPSHOT_EXPORTED, version.model, f"{version}.")
-    return _attachment(file, f"{_stem(version)}-snapshot.jsonl")
+    return _attachment(file, f"{_stem(version)}-snapshot.jsonl", "application/jsonl")
 
 
 def _about(version: ModelVersion) -> dict[str, Any]:
@@ -49,6 +49,6 @@ def _stem(version: ModelVersion) -> str:
     return f"{version.model.name}-{version.number}"
 
 
-def _attachment(file: IO[bytes], name: str) -> FileResponse:
+def _attachment(file: IO[bytes], name: str, content_type: str) -> FileResponse:
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=name)
+    return FileResponse(file, as_attachment=True, filename=name, content_type=content_type)

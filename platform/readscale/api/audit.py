@@ -1,8 +1,12 @@
+from datetime import UTC, datetime
+
 import django_filters
+from django.db.models import QuerySet
 from rest_framework import mixins, serializers, viewsets
 
 from annotations.models import AuditEntry
 from readscale.api.pagination import NewestFirst
+from scoring.errors import Refusal
 
 
 class AuditEntrySerializer(serializers.ModelSerializer):
@@ -13,10 +17,20 @@ class AuditEntrySerializer(serializers.ModelSerializer):
         fields = ["id", "created_at", "action", "subject", "detail", "by", "door"]
 
 
+class TimeFilter(django_filters.IsoDateTimeFilter):
+    """Compares in UTC, because PostgreSQL raises on offsets that Python accepts."""
+
+    def filter(self, rows: QuerySet[AuditEntry], value: datetime | None) -> QuerySet[AuditEntry]:
+        try:
+            return super().filter(rows, value and value.astimezone(UTC))
+        except OverflowError:
+            raise Refusal(f"{value} is out of range. Give a time such as 2027-01-31T09:00Z.") from None
+
+
 class AuditFilter(django_filters.FilterSet):
     by = django_filters.CharFilter("by__username")
-    since = django_filters.IsoDateTimeFilter("created_at", "gte")
-    until = django_filters.IsoDateTimeFilter("created_at", "lt")
+    since = TimeFilter("created_at", "gte")
+    until = TimeFilter("created_at", "lt")
 
     class Meta:
         model = AuditEntry

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.services.datasets import find_dataset
-from readscale.api.bodies import FileNegotiation, StrictSerializer, answers
+from readscale.api.bodies import FileNegotiation, StrictSerializer, answers, body
 from readscale.api.campaigns.fields import ID
 from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import IsAdmin, IsClient, caller
