@@ -182,5 +182,8 @@ class Migration(migrations.Migration):
                 condition=models.Q(("expired", False)), fields=["expires_at"], name="jobs_by_expiry"
             ),
         ),
+        migrations.AddIndex(
+            model_name="job", index=models.Index(fields=["owner", "state"], name="jobs_by_owner")
+        ),
         migrations.RunPython(take_over_jobs, hand_jobs_back),
     ]

@@ -106,6 +106,7 @@ class Job(Leased):
     class Meta:
         indexes = [
             models.Index(fields=["state", "id"], name="jobs_by_state"),
+            models.Index(fields=["owner", "state"], name="jobs_by_owner"),
             models.Index(fields=["expires_at"], condition=models.Q(expired=False), name="jobs_by_expiry"),
         ]
         constraints = [

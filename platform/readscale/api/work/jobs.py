@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from annotations.services.datasets import find_dataset
-from readscale.api.bodies import JSONParser, answers
+from readscale.api.bodies import JSONParser, answers, body
 from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import IsClient, caller
 from readscale.api.work.job_answers import JobSerializer, accepted
@@ -40,12 +40,12 @@ class NewJobSerializer(ScoreSerializer):
     )
     device = serializers.ChoiceField(Device.choices, default=Device.AUTO.value, help_text=DEVICE_HELP)
 
-    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
-        if ("texts" in body) == ("dataset" in body):
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if ("texts" in given) == ("dataset" in given):
             raise serializers.ValidationError(
                 "A job needs exactly one of `texts` (a list of strings) and `dataset` (a name)."
             )
-        return body
+        return given
 
 
 class ResultRangeSerializer(serializers.Serializer):
@@ -95,16 +95,14 @@ class JobViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     )
     def create(self, request: Request) -> Response:
         """Score some texts or a dataset in the background."""
-        serializer = NewJobSerializer(data=request.data)
-        serializer.is_valid(raise_exception=True)
-        body = serializer.validated_data
+        given = body(NewJobSerializer, request)
         job = scores.start_job(
-            body.get("texts") or find_dataset(body["dataset"], caller(request)),
+            given.get("texts") or find_dataset(given["dataset"], caller(request)),
             owner=caller(request),
-            model=body["model"],
-            language=body["language"],
-            transliterated=body["transliterated"],
-            device=body["device"],
+            model=given["model"],
+            language=given["language"],
+            transliterated=given["transliterated"],
+            device=given["device"],
             key=request.headers.get("Idempotency-Key", ""),
         )
         return accepted(job, request)

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from readscale.api.bodies import JSONParser, StrictSerializer, answers
+from readscale.api.bodies import JSONParser, StrictSerializer, answers, body
 from readscale.api.permissions import IsClient, caller
 from readscale.api.work.job_answers import JobSerializer, accepted
 from readscale.library import named_language
@@ -79,8 +79,7 @@ class ScoreView(APIView):
 
         A model that runs on a worker may need more than a few seconds. Then the answer is 202 with its job.
         """
-        body = ScoreSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        check_call_size(body.validated_data["texts"])
-        answer = score_now(**body.validated_data, owner=caller(request))
+        given = body(ScoreSerializer, request)
+        check_call_size(given["texts"])
+        answer = score_now(**given, owner=caller(request))
         return accepted(answer, request) if isinstance(answer, Job) else Response({"results": answer})
