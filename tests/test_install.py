@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.service.conftest import Command, until
+from tests.installation import Command, until
 
 pytestmark = pytest.mark.install
 

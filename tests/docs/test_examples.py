@@ -12,7 +12,7 @@ import pytest
 
 from tests.data.test_documents import docx, paragraph
 from tests.docs.manual import MANUAL, ROOT, runnable
-from tests.service.conftest import Command
+from tests.installation import Command
 from tests.tiny import made_up_examples
 
 pytestmark = pytest.mark.starter
@@ -35,7 +35,8 @@ def bash(script, folder, **variables):
         text=True,
         timeout=1200,
     )
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    if done.returncode:
+        pytest.fail(done.stderr[-3000:])
 
 
 def installation(folder):
@@ -80,6 +81,7 @@ def test_the_examples_run(page, prepared, tmp_path, request):
     script = "".join(f"{{\n{each.script}}} > {at}.out\n" for at, each in enumerate(examples))
     if ADDRESS in script or re.search(r"\bapi ", script):
         service = Command(["readscale", "serve", "--port", 0], variables, tmp_path / "log")
+        request.addfinalizer(lambda: print(service.output))
         request.addfinalizer(service.kill)
         token_and_api = runnable(ROOT / "docs/api.md")[0].script
         script = (token_and_api + script).replace(ADDRESS, service.url)

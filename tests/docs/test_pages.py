@@ -3,6 +3,7 @@ import shlex
 
 import click
 import pytest
+from rest_framework.schemas.generators import EndpointEnumerator
 
 from readscale.cli import COMMANDS, main
 from tests.docs.manual import MANUAL, ROOT, examples
@@ -19,6 +20,15 @@ def anchors(page):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_is_in_the_manual(command):
     assert any(f"readscale {command}" in page.read_text() for page in MANUAL)
+
+
+def test_every_route_of_the_api_is_in_the_manual():
+    manual = "".join(page.read_text() for page in MANUAL)
+    routes = {path for path, *_ in EndpointEnumerator().get_api_endpoints() if path.startswith("/api/")}
+    words = {word for route in routes for word in re.findall(r"/([a-z-]+)(?=/)", route)}
+
+    assert "score" in words
+    assert sorted(word for word in words if not re.search(f"[`/ ]{word}/", manual)) == []
 
 
 def test_the_readme_lists_every_page():
@@ -48,7 +58,7 @@ def test_few_examples_are_excused_from_running():
 def test_even_those_name_real_commands_and_options(page):
     scripts = "".join(each.script for each in examples(page) if each.not_run).replace("\\\n", " ")
 
-    for line in re.findall(r"(?:^|[ /])readscale ([a-z][^\n|&>]*)", scripts, re.MULTILINE):
+    for line in re.findall(r"(?:^|[ /])(?<!-A )readscale ([a-z][^\n|&>]*)", scripts, re.MULTILINE):
         command, words = main, shlex.split(line, comments=True)
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))

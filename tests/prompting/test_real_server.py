@@ -11,8 +11,8 @@ from django.conf import settings
 
 from scoring.errors import Refusal
 from scoring.manifest import read_manifest
+from tests.installation import until
 from tests.prompting.parts import train_prompt
-from tests.service.conftest import until
 from tests.stack import free_port
 
 pytestmark = pytest.mark.starter

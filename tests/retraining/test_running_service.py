@@ -2,7 +2,8 @@
 
 from django.conf import settings
 
-from tests.service.conftest import launch, until  # noqa: F401
+from tests.installation import until
+from tests.service.conftest import launch  # noqa: F401
 from workers.models import Job, Schedule
 from workers.services import versions
 from workers.services.schedules import save_schedule

@@ -1,11 +1,5 @@
 import json
 import os
-import re
-import signal
-import subprocess
-import sys
-import time
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -16,6 +10,7 @@ from django.db import connection
 
 from annotations.models import Dataset, Role, Text
 from annotations.services.tokens import issue_token
+from tests import installation
 from tests.prompting.parts import endpoint, tiny_chat_model  # noqa: F401
 from workers.services import scores, versions
 
@@ -57,14 +52,6 @@ def dataset(db):
     return dataset
 
 
-def until(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "Waited in vain."
-        time.sleep(0.05)
-    return value
-
-
 def all_ended(processes):
     def ended(process):
         try:
@@ -75,42 +62,12 @@ def all_ended(processes):
     return all(map(ended, processes))
 
 
-class Command:
-    """A `readscale` command in a process of its own."""
-
-    def __init__(self, arguments, variables, log, python=sys.executable):
-        self.log = log
-        with log.open("w") as output:
-            self.process = psutil.Popen(
-                [python, "-m", *map(str, arguments)],
-                env={**os.environ, **variables},
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
-
-    @property
-    def output(self):
-        return self.log.read_text()
-
-    @property
-    def url(self):
-        def printed():
-            assert self.process.poll() is None, self.output
-            return re.search(r"running at (\S+)/", self.output)
-
-        return until(printed)[1]
-
+class Command(installation.Command):
     def api(self, user):
         session = requests.Session()
         session.trust_env = False
         session.headers["Authorization"] = f"Bearer {issue_token(user)}"
         return session
-
-    def kill(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from scoring.errors import Refusal
-from tests.service.conftest import until
+from tests.installation import until
 from workers.models import Chunk, Job, Kind, State
 from workers.runners.execute import execute
 from workers.runners.runner import Runner

@@ -12,8 +12,9 @@ from django.contrib.auth import authenticate
 
 from annotations.models import User
 from scoring import limits
+from tests.installation import until
 from tests.prompting.parts import train_prompt
-from tests.service.conftest import all_ended, until
+from tests.service.conftest import all_ended
 from workers.models import DefaultModel, Job, State
 from workers.services import scores, versions
 

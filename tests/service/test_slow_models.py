@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from scoring import pacing
-from tests.service.conftest import until
+from tests.installation import until
 from workers.models import Chunk, Job, State, Worker
 from workers.runners import score
 from workers.runners.execute import execute

@@ -1,15 +1,10 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any
 
-from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
+from django.contrib import admin
 from django.http import Http404, HttpRequest
 from django.template.response import TemplateResponse
 
 from annotations.admin.pages import show
-from annotations.models import User
-from scoring.errors import Refusal
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
@@ -24,11 +19,6 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def check_access(self, request: HttpRequest) -> None:
-        """The site lets annotators in, so a view of our own must keep them out."""
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-
     def found(self, request: HttpRequest, object_id: str) -> Any:
         row = self.get_object(request, object_id)
         if row is None:
@@ -37,16 +27,3 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 
     def page(self, request: HttpRequest, template: str, /, **context: Any) -> TemplateResponse:
         return show(request, f"admin/workers/{template}", opts=self.opts, **context)
-
-
-def admin_of(request: HttpRequest) -> User:
-    """The user behind a request that has passed `check_access`."""
-    return cast(User, request.user)
-
-
-@contextmanager
-def refusals_shown(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
