@@ -9,7 +9,7 @@ INSTALLED = .venv/.installed
 # A process for each core. A file stays in one process, which then trains its small models once.
 SUITE = $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install run test test-stack test-starter test-install lint
+.PHONY: install run test test-stack test-starter test-install lint bench
 
 install: $(INSTALLED)
 
@@ -39,6 +39,11 @@ test-starter: $(INSTALLED)
 
 test-install: $(INSTALLED)
 	$(BIN)/pytest -m install
+
+# Timings beside the peers, in about 20 minutes: make bench DATA=FOLDER [PARTS="lists files"]. See docs/benchmarks.md.
+bench: $(INSTALLED)
+	$(BIN)/python -m pip install --disable-pip-version-check --quiet --constraint requirements.txt -e ".[bench]"
+	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(PARTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
