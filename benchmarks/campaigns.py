@@ -6,20 +6,18 @@ Nine texts in ten are complete, and the rater who is timed has also rated most o
 
 import http.client
 import json
-import os
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import click
 
-from benchmarks.harness import scratch_home, seconds
+from benchmarks.harness import postgres_option, scratch_database, seconds
 from readscale.cli.output import print_table
-from readscale.database import open_database
 
 SERVER = """
 from waitress import create_server
@@ -36,24 +34,18 @@ Call = Callable[..., bytes]
 
 @click.command(help=__doc__)
 @click.option("--texts", default=100_000, show_default=True, type=click.IntRange(20_000), help="Its size.")
-@click.option("--postgres", is_flag=True, help="Use a throwaway PostgreSQL server in place of SQLite.")
+@postgres_option
 def main(texts: int, postgres: bool) -> None:
-    with ExitStack() as stack:
-        os.environ.update(stack.enter_context(scratch_home()).variables)
-        if postgres:
-            from tests.stack import postgres_server
-
-            os.environ["DATABASE_URL"] = stack.enter_context(postgres_server())
-        open_database()
+    with scratch_database(postgres):
         from benchmarks import rated
 
         rated.campaign("new", 5000)
         rated.fill(rated.campaign("large", texts), share=0.9)
         rated.campaign("sets", 5000, "rank")
         rated.campaign("pairs", 5000, "compare")
-        port = stack.enter_context(serving())
-        rater, lead = (caller(port, *rated.credentials(name)) for name in ("rater-0", "lead"))
-        print_table(["measure", "result", "target"], figures(rater, lead, f"{texts:,} texts"))
+        with serving() as port:
+            rater, lead = (caller(port, *rated.credentials(name)) for name in ("rater-0", "lead"))
+            print_table(["measure", "result", "target"], figures(rater, lead, f"{texts:,} texts"))
 
 
 def figures(rater: Call, lead: Call, size: str) -> list[list[str]]:

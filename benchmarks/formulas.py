@@ -1,7 +1,7 @@
 """Time the formulas beside textstat's, on texts that neither has seen.
 
-Each row runs in a process of its own, so that no text comes twice: textstat keeps its results. Both first score
-other texts, which loads their dictionaries. They then take turns, and the time is the processor's.
+Each row runs in a process of its own, so that no text comes twice: textstat keeps its results. Both first
+score other texts, which loads their dictionaries. They then take turns, and the time is the processor's.
 """
 
 import time

@@ -8,8 +8,6 @@ and is put in the cache with the mean of their embeddings, as encoding them all 
 import json
 import os
 import random
-import subprocess
-import time
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
@@ -19,7 +17,7 @@ import click
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.harness import READSCALE, Home, scratch_home
+from benchmarks.harness import Home, Usage, scratch_home
 from scoring.catalog import DEFAULT_MODEL, STARTERS
 from scoring.encoders.base import Embeddings
 from scoring.encoders.cache import CachedEncoder, stored_texts
@@ -63,8 +61,8 @@ def main(data: Path, texts: int | None, bases: tuple[str, ...]) -> None:
                     home,
                     ({"text": each.text, "language": "en", "rating:a": round(each.label)} for each in new),
                 )
-            seconds, gigabytes = _train(home, base)
-            click.echo(f"| {title} | {base} | {seconds:.1f} | {gigabytes:.2f} GB | {target} |")
+            seconds, _, megabytes = _train(home, base)
+            click.echo(f"| {title} | {base} | {seconds:.1f} | {megabytes / 1000:.2f} GB | {target} |")
 
 
 def _own_cache(home: Home, specs: Iterable[EncoderSpec]) -> Runtime:
@@ -103,26 +101,10 @@ def _import(home: Home, rows: Iterable[dict[str, Any]]) -> None:
     home.run("import", path, "--dataset", "texts")
 
 
-def _train(home: Home, base: str) -> tuple[float, float]:
-    """Seconds and gigabytes."""
-    command = [
-        *READSCALE,
-        "train",
-        "embedding-svm",
-        "--dataset",
-        "texts",
-        "--name",
-        f"on-{base}",
-        "--base",
-        base,
-    ]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, env=home.variables, stdout=2)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException("Training failed.")
-    click.echo(f"It took {usage.ru_utime + usage.ru_stime:.1f} s of processor time.", err=True)
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+def _train(home: Home, base: str) -> Usage:
+    return home.measure(
+        "train", "embedding-svm", "--dataset", "texts", "--name", f"on-{base}", "--base", base
+    )
 
 
 if __name__ == "__main__":

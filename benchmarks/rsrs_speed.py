@@ -1,10 +1,8 @@
 """RSRS against minicons' masked-LM scorer on one model, and its memory at ReadMe++'s longest sentence.
 
-It needs `pip install --no-deps minicons pillow wonderwords`.
+minicons is in the `bench` extra, which `make bench` installs.
 """
 
-import os
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +11,7 @@ import click
 import numpy as np
 
 from benchmarks import corpora
-from benchmarks.harness import READSCALE
+from benchmarks.harness import scratch_home
 from benchmarks.rsrs import LANGUAGES, MULTILINGUAL, RUNTIME, plain_rsrs, sample
 from readscale.cli.output import print_table
 
@@ -25,14 +23,6 @@ def timed(work: Callable[[], object]) -> np.ndarray:
     return np.array([time.perf_counter(), time.process_time()]) - start
 
 
-def peak_gigabytes(*arguments: str) -> float:
-    process = subprocess.Popen([*READSCALE, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException("The score command failed.")
-    return usage.ru_maxrss * 1024 / 1e9
-
-
 @click.command(help=__doc__)
 @corpora.data_option
 @click.option("--encoder", metavar="ID", default=MULTILINGUAL, show_default=True)
@@ -40,9 +30,9 @@ def peak_gigabytes(*arguments: str) -> float:
     "--sample", "size", type=click.IntRange(1), default=3, show_default=True, help="Sentences a language."
 )
 def main(data: Path, encoder: str, size: int) -> None:
-    # First, since a child's peak counts what its parent held when it started.
     longest = max(corpora.readme(data, "*"), key=lambda each: len(each.text) * (each.language != "en"))
-    peak = peak_gigabytes("score", "--model", "rsrs", "--lang", longest.language, "--text", longest.text)
+    with scratch_home() as home:
+        used = home.measure("score", "--model", "rsrs", "--lang", longest.language, "--text", longest.text)
 
     import torch
     from minicons.scorer import MaskedLMScorer
@@ -73,7 +63,8 @@ def main(data: Path, encoder: str, size: int) -> None:
     click.echo(
         f"Eight bits move a score by {moved.mean():.2f} on average and {moved.max():.2f} at most; "
         f"the mean score is {scores['default'].mean():.1f}.\n"
-        f"The built-in rsrs peaks at {peak:.1f} GB on {len(longest.text):,} characters (target: under 4)."
+        f"The built-in rsrs peaks at {used.megabytes / 1000:.1f} GB on {len(longest.text):,} characters "
+        "(target: under 4)."
     )
 
 

@@ -1,84 +1,88 @@
-"""Time `score/` and a job on a real `readscale serve`, on ReadMe++ validation sentences. Linux only."""
+"""Time `score/` and jobs on a real `readscale serve`, on ReadMe++ validation sentences, with their memory.
+
+The bare Python call scores a fifth of the job's sentences, half of them before the job and half after.
+"""
 
 import http.client
 import json
-import re
 import statistics
-import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import click
-import psutil
 
 import readscale
 from benchmarks import corpora
-from benchmarks.harness import READSCALE, scratch_home
+from benchmarks.harness import seconds, watching
+from readscale.cli.output import print_table
 from scoring import limits
+from scoring.files.writers import batches
+from tests.installation import Installation, installation
+
+Work = Callable[[list[str]], list[Any]]
 
 
-class Service:
-    """One kept-alive connection to a running service."""
+@click.command(help=__doc__)
+@corpora.data_option
+@click.option("--texts", "count", default=100_000, show_default=True, help="The sentences in the large job.")
+@click.option("--model", default="fast", show_default=True)
+def main(data: Path, count: int, model: str) -> None:
+    sentences = [each.text for each in corpora.readme(data, "val")]
+    # A number keeps the repeats distinct, so that nothing can be scored once for many.
+    many = [f"{sentences[at % len(sentences)]} {at // len(sentences)}" for at in range(count)]
+    bare, sample = partial(readscale.score, model=model), many[: count // 5]
+    bare(sentences)
 
-    def __init__(self, process: psutil.Popen, address: str, token: str, model: str) -> None:
-        self.process, self.model = process, model
-        self.connection = http.client.HTTPConnection(address)
-        self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    with installation(default_model=model) as site:
+        site.serve()
+        score, job = scorer(site), partial(run_job, site)
+        score(sentences[:1])
+        calls = [timed(score, [sentence]) for sentence in sentences]
+        batched = [each for batch in batches(sentences, limits.CALL_TEXTS // 2) for each in score(batch)]
+        with watching(site.web.process) as small:
+            in_job = job(sentences)
+        bare_seconds = seconds(bare, sample[::2])
+        with watching(site.web.process) as large:
+            job_rate = count / seconds(job, many)
+        bare_rate = len(sample) / (bare_seconds + seconds(bare, sample[1::2]))
 
-    def call(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
-        sent = json.dumps({**body, "model": self.model}).encode() if body else None
-        self.connection.request("POST" if body else "GET", path, sent, self.headers)
-        answer = json.load(self.connection.getresponse())
-        if "detail" in answer:
-            raise click.ClickException(answer["detail"])
-        return answer
-
-    def score(self, texts: list[str]) -> list[Any]:
-        return self.call("/api/v1/score/", {"texts": texts})["results"]
-
-    def run_job(self, texts: list[str]) -> list[Any]:
-        """From sending the texts to holding every result."""
-        job = self.call("/api/v1/jobs/", {"kind": "score", "texts": texts})
-        while job["state"] in ("queued", "running"):
-            time.sleep(0.25)
-            job = self.call(f"/api/v1/jobs/{job['id']}/")
-        if job["state"] != "succeeded":
-            raise click.ClickException(job["error"])
-        results, path = [], f"/api/v1/jobs/{job['id']}/results/"
-        while path:
-            page = self.call(path)
-            results += page["results"]
-            path = page["next"]
-        return results
-
-    def peak_megabytes(self) -> float:
-        """Of the largest process: the web server or a runner."""
-        reports = (Path(f"/proc/{child.pid}/status").read_text() for child in self.process.children())
-        return max(int(size) for report in reports for size in re.findall(r"VmHWM:\s*(\d+)", report)) / 1000
-
-
-@contextmanager
-def running(model: str) -> Iterator[Service]:
-    with scratch_home() as home:
-        command = [*READSCALE, "serve", "--port", "0"]
-        process = psutil.Popen(command, stdout=subprocess.PIPE, env=home.variables, text=True)
-        try:
-            address = next(
-                filter(None, (re.search(r"http://([^/]+)", line) for line in process.stdout)), None
-            )
-            if address is None:
-                raise click.ClickException("The service did not start.")
-            token = home.run("token", "admin").strip()
-            yield Service(process, address[1], token, model)
-        finally:
-            process.terminate()
-            process.wait()
+    latency = statistics.quantiles([took * 1000 for _, took in calls], n=100)
+    quarters = [max(part) for part in batches(large, -(-len(large) // 4))]
+    gap = largest_gap([results[0] for results, _ in calls], batched, in_job)
+    rows = [
+        ["score/, one sentence, median", f"{latency[49]:.1f} ms", "under 15"],
+        ["score/, one sentence, 99th percentile", f"{latency[98]:.1f} ms", "under 50"],
+        ["Python call", f"{bare_rate:,.0f} a second", ""],
+        [f"job of {count:,}, from sending to the last page", f"{job_rate:,.0f} a second", ""],
+        ["job against the Python call", f"{job_rate / bare_rate:.0%}", "at least 85%"],
+        [f"largest process, job of {len(sentences):,}", f"{max(small):.0f} MB", "under 1,500"],
+        [f"the same by quarter, job of {count:,}", f"{', '.join(f'{n:.0f}' for n in quarters)} MB", "flat"],
+        ["largest gap: alone, batch, job", f"{gap:.4f}", "at most 0.01"],
+    ]
+    print_table([f"model {model}", "result", "target"], rows)
 
 
-def timed(work: Any, texts: list[str]) -> tuple[Any, float]:
+def scorer(site: Installation) -> Work:
+    """Calls `score/` on one kept-alive connection, without the milliseconds that `requests` would add."""
+    connection = http.client.HTTPConnection(urlsplit(site.url).netloc)
+    headers = {"Authorization": f"Bearer {site.admin.token}", "Content-Type": "application/json"}
+
+    def score(texts: list[str]) -> list[Any]:
+        connection.request("POST", "/api/v1/score/", json.dumps({"texts": texts}).encode(), headers)
+        return json.load(connection.getresponse())["results"]
+
+    return score
+
+
+def run_job(site: Installation, texts: list[str]) -> list[Any]:
+    return site.admin.results(site.admin.submit(texts), seconds=3600)
+
+
+def timed(work: Work, texts: list[str]) -> tuple[Any, float]:
     start = time.perf_counter()
     return work(texts), time.perf_counter() - start
 
@@ -86,43 +90,6 @@ def timed(work: Any, texts: list[str]) -> tuple[Any, float]:
 def largest_gap(*runs: list[Any]) -> float:
     scores = ([result["score"] or 0 for result in same] for same in zip(*runs, strict=True))
     return max(max(each) - min(each) for each in scores)
-
-
-@click.command(help=__doc__)
-@corpora.data_option
-@click.option("--texts", "count", default=20_000, show_default=True, help="How many sentences the job has.")
-@click.option("--model", default="fast", show_default=True)
-def main(data: Path, count: int, model: str) -> None:
-    sentences = [each.text for each in corpora.readme(data, "val")]
-    # A number keeps the repeats distinct, so that nothing can be scored once for many.
-    many = [f"{sentences[at % len(sentences)]} {at // len(sentences)}" for at in range(count)]
-    batch = limits.CALL_TEXTS // 2
-
-    with running(model) as service:
-        service.score(sentences[:1])
-        calls = [timed(service.score, [sentence]) for sentence in sentences]
-        alone = [results[0] for results, _ in calls]
-        batched = [
-            each
-            for at in range(0, len(sentences), batch)
-            for each in service.score(sentences[at : at + batch])
-        ]
-        in_job = service.run_job(sentences)
-        _, job_seconds = timed(service.run_job, many)
-        megabytes = service.peak_megabytes()
-    readscale.score(sentences, model=model)
-    _, bare_seconds = timed(lambda texts: readscale.score(texts, model=model), many)
-
-    milliseconds = statistics.quantiles([seconds * 1000 for _, seconds in calls], n=100)
-    print(f"Model {model}, {len(sentences):,} sentences, a job of {count:,}")
-    print(f"score/, one sentence, median      {milliseconds[49]:8.1f} ms   target under 15")
-    print(f"score/, one sentence, 99th        {milliseconds[98]:8.1f} ms   target under 50")
-    print(f"Python call                       {count / bare_seconds:8.0f} /s")
-    print(f"Job, from sending to last page    {count / job_seconds:8.0f} /s")
-    print(f"Job against the Python call       {bare_seconds / job_seconds:8.0%}      target at least 85%")
-    print(f"Peak memory of a process          {megabytes:8.0f} MB   target under 1500")
-    gap = largest_gap(alone, batched, in_job)
-    print(f"Largest gap: alone, batch, job    {gap:8.4f}      target at most 0.01")
 
 
 if __name__ == "__main__":

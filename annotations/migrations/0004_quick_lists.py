@@ -36,6 +36,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RemoveIndex(model_name="item", name="item_gold"),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(gold__isnull=False), fields=["campaign", "gold"], name="item_gold"
+            ),
+        ),
         migrations.RemoveIndex(model_name="text", name="text_by_language"),
         migrations.AlterField(
             model_name="text",

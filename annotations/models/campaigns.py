@@ -133,8 +133,9 @@ class Item(models.Model):
                 condition=models.Q(free_places__gt=0, gold__isnull=True),
                 name="item_queue",
             ),
+            # Without `gold` among its fields, SQLite sees no reason to prefer this to the campaign's index.
             models.Index(
-                fields=["campaign", "language"], condition=models.Q(gold__isnull=False), name="item_gold"
+                fields=["campaign", "gold"], condition=models.Q(gold__isnull=False), name="item_gold"
             ),
         ]
 

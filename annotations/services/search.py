@@ -6,17 +6,15 @@ import unicodedata
 from functools import reduce
 from typing import Any
 
-from django.db.models import Exists, F, Lookup, Max, Min, OuterRef, Q, QuerySet
-from django.db.models.expressions import RawSQL
-from django.db.models.lookups import Exact, Range
+from django.db.models import Exists, F, Lookup, OuterRef, Q, QuerySet
+from django.db.models.lookups import Exact
 
 from annotations.models import Rating, Text, User
-from annotations.services.arrays import integer_rows
+from annotations.services.among import among
 from annotations.services.signatures import SIGNATURE, signatures
 
 _WORDS = 10
 _LETTERS = 200
-_FEW = 10_000  # Up to here, rows are looked up by id. More lie close enough together to be met on a walk.
 
 
 class Holds(Lookup):
@@ -66,60 +64,32 @@ def _terms(query: str) -> list[list[str]]:
 
 def search_texts(texts: QuerySet[Text], query: str) -> QuerySet[Text]:
     """By their content and their external id."""
-    likely = _could_hold(_terms(query))
-    return texts.filter(_among("pk", likely), likely, matching(query, "content", "external_id"))
+    return texts.filter(_could_hold("pk", _terms(query)), matching(query, "content", "external_id"))
 
 
 def with_external_id(texts: QuerySet[Text], external_id: str) -> QuerySet[Text]:
-    return texts.filter(_among("pk", _could_hold([[external_id]])), external_id=external_id)
+    return texts.filter(_could_hold("pk", [[external_id]]), external_id=external_id)
 
 
 def search_ratings(ratings: QuerySet[Rating], query: str) -> QuerySet[Rating]:
     """By their text's content, or their rater's name."""
     if not (terms := _terms(query)):
         return ratings
-    likely = _could_hold(terms)
-    text = Text.objects.filter(likely, matching(query, "content"), pk=OuterRef("text"))
+    text = Text.objects.filter(matching(query, "content"), pk=OuterRef("text"))
     raters = list(User.objects.filter(matching(query, "username")).values_list("pk", flat=True))
-    return ratings.filter(Q(_among("text", likely), Exists(text)) | Q(rater__in=raters))
+    return ratings.filter(Q(_could_hold("text", terms), Exists(text)) | Q(rater__in=raters))
 
 
-def having(rows: QuerySet[Any], field: str, related: QuerySet[Any]) -> QuerySet[Any]:
-    """The rows whose `field` is one of `related`. With a join, SQLite would sort them all to give a page."""
-    ids = list(related.values_list("pk", flat=True)[: _FEW + 1])
-    if len(ids) <= _FEW:
-        return rows.filter(_listed(field, ids))
-    ends = related.aggregate(Min("pk"), Max("pk")).values()
-    return rows.filter(_between(field, *ends), Exists(related.filter(pk=OuterRef(field))))
-
-
-def _could_hold(terms: list[list[str]]) -> Q:
-    """The texts whose signature allows for a spelling of each term. Empty if the terms are too short."""
-    found = Q()
+def _could_hold(field: str, terms: list[list[str]]) -> Q:
+    """`field` is a text whose signature allows for a spelling of each term. Short terms rule out none."""
+    likely = Q()
     for masks in map(signatures, terms):
         if all(map(any, masks)):
-            found &= reduce(operator.or_, map(_has_bits, masks))
-    return found and found | Q(signature_0=None)
+            likely &= reduce(operator.or_, map(_has_bits, masks))
+    return likely and among(field, Text.objects.filter(likely | Q(signature_0=None)))
 
 
 def _has_bits(mask: list[int]) -> Q:
+    """The part with most bits is tested first, as it rules out most."""
     parts = sorted(zip(SIGNATURE, mask, strict=True), key=lambda part: -(part[1] % 2**64).bit_count())
     return Q(*(Exact(F(field).bitand(bits), bits) for field, bits in parts if bits))
-
-
-def _among(field: str, likely: Q) -> Q:
-    """Where to look for the likely texts, which one pass over the index of signatures tells."""
-    if not likely:
-        return Q()
-    ids = integer_rows(Text.objects.filter(likely), "pk")[:, 0]
-    return _listed(field, ids.tolist()) if len(ids) <= _FEW else _between(field, ids.min(), ids.max())
-
-
-def _listed(field: str, ids: list[int]) -> Q:
-    # Django takes longer to prepare ten thousand parameters than the database to read their rows.
-    return Q(**{f"{field}__in": RawSQL(",".join(map(str, ids)), []) if ids else ids})
-
-
-def _between(field: str, first: int, last: int) -> Q:
-    # The sum keeps a list from being read through the index of another table's ids, and sorted afterwards.
-    return Q(Range(F(field) if field == "pk" else F(field) + 0, (int(first), int(last))))

@@ -73,11 +73,9 @@ class _Tallies(dict[str, int]):
         word = run.rstrip(",.")
         if not word.isalpha():
             word = found[0] if (found := _WORD.search(run)) else ""
-        if word == run:
-            tally = _ONE_WORD + self.weight(word, self.language)
-        else:
-            tally = self[word] if word else 0
-        self[run] = tally
+        if not word:
+            return 0
+        self[run] = tally = _ONE_WORD + self.weight(word, self.language) if word == run else self[word]
         return tally
 
 

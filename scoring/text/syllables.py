@@ -28,7 +28,8 @@ _ENGLISH_SPLIT = re.compile(
       i(?: a(?<![cst]ia)(?!ge) | a(?=t) | o(?<![cgnstxh]io)(?<!llio) | u | ing
          | (?=e(?:r|st)s?$)(?<=..[^aeiou]i) | et | en(?<![ct]ien)(?=[ct]) )
     | u(?: (?<![gq]u)(?:[ao] | e(?=n[ct]|l) | i(?=n(?!g)|d$|ty) | ing) | y(?=[aou]|e[rnet]) )
-    | e(?: o(?<!geo)(?<!^peo)(?!u) | ing | y(?=[aou]|e[rnet]) | (?<=[aeiou][^aeiou]e)as?$ | at(?<=creat)(?!u) )
+    | e(?: o(?<!geo)(?<!^peo)(?!u) | ing | y(?=[aou]|e[rnet]) | (?<=[aeiou][^aeiou]e)as?$
+         | at(?<=creat)(?!u) )
     | a(?: ing | y(?=[aou]|e[rnet]) ) | o(?: ing | y(?=[aou]|e[rnet]) | e(?<=poe) ) | ying
     | m s?$ (?:(?<=sm)|(?<=sms|thm)|(?<=thms)) | 't$ (?<=[^aeiouyr]n't)
     """,

@@ -24,6 +24,7 @@ class CampaignAdmin(admin.ModelAdmin):
     list_select_related = ["dataset"]
     list_per_page = 25
     search_fields = ["name", "dataset__name"]
+    show_facets = admin.ShowFacets.NEVER
     actions = None
 
     class Media:

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -29,7 +29,9 @@ class Scope:
         return (self.campaign or self.dataset).name
 
     def narrow(self, texts: QuerySet[Text]) -> QuerySet[Text]:
-        return texts.filter(items__campaign=self.campaign) if self.campaign else texts
+        return (
+            texts.filter(Exists(self.campaign.items.filter(text=OuterRef("pk")))) if self.campaign else texts
+        )
 
     def tabs(self) -> list[tuple[str, str, str]]:
         """Each one's key, title and address."""

@@ -54,7 +54,8 @@ def raters(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 
 def disputes(request: HttpRequest, scope: Scope) -> HttpResponse:
-    standing = Adjudication.objects.filter(current=True, text__in=scope.narrow(scope.dataset.texts.all()))
+    own = scope.narrow(scope.dataset.texts.all())
+    standing = Adjudication.objects.filter(Exists(own.filter(pk=OuterRef("text"))), current=True)
     if decision := chosen(request, "withdraw", standing):
         decisions.withdraw_adjudication(decision)
         return done(request, f"The label of text {decision.text_id} is the mean of its ratings again.")
@@ -63,9 +64,8 @@ def disputes(request: HttpRequest, scope: Scope) -> HttpResponse:
     if "settled" in request.GET:
         page = one_page(request, standing.select_related("text", "by").order_by("-pk"))
         return show_tab(request, scope, "disputes", "settled", page=page)
-    # Finding the queue is the costly part, so it is done once for both the count and the page.
     queue = scope.narrow(decisions.disputed_texts(scope.dataset)).values_list("pk", flat=True)
-    page = one_page(request, list(queue), 20)
+    page = one_page(request, queue, 20)
     texts = with_votes(Text.objects.filter(pk__in=list(page)).order_by("pk"))
     return show_tab(request, scope, "disputes", page=page, texts=texts, settled=standing.count())
 
@@ -90,6 +90,12 @@ def labels(request: HttpRequest, scope: Scope) -> HttpResponse:
     if "page" not in request.GET:
         refresh_estimates(dataset)
     compared = campaign.mode == Mode.COMPARE if campaign else dataset.scale == Scale.EASE
-    page = one_page(request, with_votes(scope.narrow(dataset.texts.order_by("pk"))))
+    ids = (
+        campaign.items.values_list("text", flat=True)
+        if campaign
+        else dataset.texts.values_list("pk", flat=True)
+    )
+    page = one_page(request, ids.order_by("pk"))
+    page.object_list = with_votes(Text.objects.filter(pk__in=list(page)).order_by("pk"))
     groups = comparison_groups(dataset) if compared else None
     return show_tab(request, scope, "labels", page=page, compared=compared, groups=groups, form=form)

@@ -15,7 +15,6 @@ from annotations.admin.data.paging import OpenPages, PagedList, Pages
 from annotations.admin.pages import show
 from annotations.models import Text
 from annotations.services.search import matching
-from scoring.levels import level_name
 from scoring.text.language import LANGUAGES, direction
 
 LARGE = 100_000
@@ -76,10 +75,6 @@ def shown_text(text: Text) -> str:
     return format_html(
         '<span class="excerpt" lang="{}" dir="{}">{}</span>', text.language, direction(text.language), start
     )
-
-
-def level_badge(score: float) -> str:
-    return format_html('<span class="level level-{0}">{0}</span>', level_name(score))
 
 
 def texts_link(count: int, field: str, pk: int) -> str:

@@ -8,6 +8,8 @@ from django.core.paginator import Page, Paginator
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 
+from annotations.models import Text
+
 AHEAD = 1000
 
 
@@ -28,10 +30,9 @@ class Pages(Paginator):
 
     def _ids(self, start: int, end: int) -> list[int]:
         ids = self.object_list.values_list("pk", flat=True)
-        if ids.query.has_filters():
-            # To save a sort, the database would walk the whole table by id in search of a few rows.
-            sums = {"pk": (F("pk") + 0).asc(), "-pk": (F("pk") + 0).desc()}
-            ids = ids.order_by(*(sums.get(key, key) for key in ids.query.order_by))
+        if ids.model is Text and ids.query.has_filters():
+            # To save a sort, the database would walk that wide table by id, in search of a few rows.
+            ids = ids.order_by(*((F(key) + 0).asc() if key == "pk" else key for key in ids.query.order_by))
         if start > self.count / 2:
             return list(ids.reverse()[self.count - end : self.count - start])
         return list(ids[start:end])
@@ -63,3 +64,5 @@ class PagedList(ChangeList):
         super().get_results(request)
         if not self.multi_page:
             self.result_list = self.paginator.page(1).object_list
+        if not (self.query or self.has_active_filters):
+            self.full_result_count = self.result_count

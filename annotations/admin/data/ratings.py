@@ -1,21 +1,24 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.views.main import ORDER_VAR
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from annotations.admin.data.base import DataAdmin, LanguageFilter, level_badge, shown_text
+from annotations.admin.data.base import DataAdmin, LanguageFilter, shown_text
 from annotations.admin.pages import as_id
 from annotations.models import Rating, Text
-from annotations.services.search import having, search_ratings
+from annotations.services.among import among
+from annotations.services.search import search_ratings
+from annotations.templatetags.campaigns import badge
 
 
 class TextLanguageFilter(LanguageFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> QuerySet[Rating]:
         texts = super().queryset(request, Text.objects.all())
-        return having(queryset, "text", texts) if self.value() else queryset
+        return queryset.filter(among("text", texts)) if self.value() else queryset
 
 
 class DistantFilter(admin.RelatedFieldListFilter):
@@ -27,7 +30,7 @@ class DistantFilter(admin.RelatedFieldListFilter):
         field, _, rest = self.field_path.partition("__")
         related: Any = Rating._meta.get_field(field).related_model
         chosen = {f"{rest}__in": [as_id(each) or 0 for each in request.GET.getlist(self.lookup_kwarg)]}
-        return having(queryset, field, related.objects.filter(**chosen))
+        return queryset.filter(among(field, related.objects.filter(**chosen)))
 
 
 @admin.register(Rating)
@@ -57,7 +60,10 @@ class RatingAdmin(DataAdmin):
     search_fields = ["text__content"]
     search_help_text = "Words from the text, or a rater's name."
     slow_to_count = ["q", "language", "text__dataset__id__exact", "assignment__member__campaign__id__exact"]
-    ordering = ["-pk"]
+
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        # The newest come first, but not among equals: each row that a sort meets would displace another.
+        return ["pk" if ORDER_VAR in request.GET else "-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rating]:
         return super().get_queryset(request).prefetch_related("text", "rater", "assignment__member__campaign")
@@ -79,7 +85,7 @@ class RatingAdmin(DataAdmin):
 
     @admin.display(description="level", ordering="level")
     def shown_level(self, rating: Rating) -> str:
-        return level_badge(rating.level)
+        return badge(rating.level)
 
     @admin.display(description="campaign", empty_value="Imported")
     def campaign(self, rating: Rating) -> str | None:

@@ -9,11 +9,12 @@ from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.text import normalize_newlines
 
-from annotations.admin.data.base import DataAdmin, LanguageFilter, level_badge, shown_text
+from annotations.admin.data.base import DataAdmin, LanguageFilter, shown_text
 from annotations.admin.pages import as_form_error
 from annotations.models import Scale, SubDomain, Text
 from annotations.services.search import search_texts
 from annotations.services.texts import at_level, check_edit, delete_text, is_judged, save_text
+from annotations.templatetags.campaigns import badge
 from scoring.levels import LEVELS
 
 
@@ -145,8 +146,8 @@ class TextAdmin(DataAdmin):
     def shown_label(self, text: Text) -> str | None:
         if text.label is None:
             return None
-        badge = level_badge(text.label) if text.dataset.scale == Scale.CEFR else ""
-        return format_html("{} {}", badge, f"{text.label:.2f}")
+        level = badge(text.label) if text.dataset.scale == Scale.CEFR else ""
+        return format_html("{} {}", level, f"{text.label:.2f}")
 
     @admin.display(description="ratings", ordering="rating_count")
     def rating_total(self, text: Text) -> int:
@@ -155,5 +156,5 @@ class TextAdmin(DataAdmin):
     @admin.display(description="ratings")
     def votes(self, text: Text) -> str | None:
         current = text.ratings.filter(current=True).select_related("rater") if text.pk else []
-        rows = [(level_badge(rating.level), rating.rater) for rating in current]
+        rows = [(badge(rating.level), rating.rater) for rating in current]
         return format_html_join("", '<span class="vote">{} <bdi>{}</bdi></span>', rows) or None

@@ -227,4 +227,7 @@ def own_progress(member: Member) -> dict[str, int | None]:
 
 
 def skipped_places() -> QuerySet[Place]:
-    return Place.objects.exclude(skip_reason="").select_related("item__text", "item__campaign", "rater")
+    # As a subquery, so that a list starts from the few skips and not from all of a campaign's texts.
+    return Place.objects.filter(pk__in=Place.objects.exclude(skip_reason="")).select_related(
+        "item__text", "item__campaign", "rater"
+    )

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
-from annotations.models import Dataset, Role, User
+from annotations.models import Role, User
 from annotations.services.datasets import datasets_for
 from annotations.services.search import matching
 from readscale.api.permissions import IsAdmin, IsClient, caller
@@ -62,11 +62,11 @@ def through(service: Callable[[QuerySet[Any], str], QuerySet[Any]], **options: A
     return CharFilter(method=lambda rows, _, value: service(rows, value), **options)
 
 
-class DatasetFilter(CharFilter):
-    """Looks the name up first. With a join, the database would sort all of the dataset to give one page."""
+class NameFilter(CharFilter):
+    """Looks the name up first. With a join, the database would sort every match to give one page."""
 
     def filter(self, rows: QuerySet[Any], value: str) -> QuerySet[Any]:
         if not value:
             return rows
-        dataset = Dataset.objects.filter(name=value).first()
-        return rows.filter(**{self.field_name: dataset}) if dataset else rows.none()
+        named = rows.model._meta.get_field(self.field_name).related_model.objects.filter(name=value)
+        return rows.filter(**{f"{self.field_name}__in": list(named)})

@@ -8,7 +8,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -17,7 +16,7 @@ from annotations.services import datasets
 from annotations.services.cards import dataset_card
 from annotations.services.exports import CONTENT_TYPES, Selection, download
 from annotations.services.grants import set_clients
-from readscale.api.bodies import StrictSerializer
+from readscale.api.bodies import FileNegotiation, StrictSerializer
 from readscale.api.data.base import (
     ClientsRead,
     HiddenFromClients,
@@ -84,13 +83,6 @@ class DeletionSerializer(StrictSerializer):
     with_judgements = serializers.BooleanField(
         default=False, help_text="Confirms that its ratings, comparisons and adjudications go too."
     )
-
-
-class FileNegotiation(DefaultContentNegotiation):
-    """`format` and `Accept` are about the file. An error is JSON whatever they say."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
-        return renderers[0], renderers[0].media_type
 
 
 class DatasetViewSet(viewsets.ModelViewSet):

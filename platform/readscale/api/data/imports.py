@@ -11,8 +11,8 @@ from annotations.models import Import, Scale
 from annotations.services.importing.options import Options, name_columns
 from annotations.services.importing.report import BadFiles
 from annotations.services.imports import import_files, uploaded
-from readscale.api.bodies import StrictSerializer
-from readscale.api.data.base import DatasetFilter
+from readscale.api.bodies import StrictSerializer, body
+from readscale.api.data.base import NameFilter
 from readscale.api.pagination import NewestFirst
 from readscale.api.permissions import caller
 
@@ -94,7 +94,7 @@ class ImportSerializer(serializers.ModelSerializer):
 
 
 class ImportFilters(django_filters.FilterSet):
-    dataset = DatasetFilter()
+    dataset = NameFilter()
 
 
 class ImportViewSet(viewsets.ReadOnlyModelViewSet):
@@ -112,17 +112,15 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet):
     )
     def create(self, request: Request) -> Response:
         """Import files, all or nothing. Answers 201 if that changed the dataset, and else 200."""
-        upload = UploadSerializer(data=request.data)
-        upload.is_valid(raise_exception=True)
-        data = upload.validated_data
+        data = body(UploadSerializer, request)
         try:
             with uploaded(data["file"]) as sources:
                 report = import_files(
                     sources, data["dataset"], _options(data), dry_run=data["dry_run"], by=caller(request)
                 )
         except BadFiles as bad:
-            body = {"detail": f"{bad.summary} {bad.problems[0]}", "problems": bad.shown_problems}
-            return Response(BadFilesSerializer(body).data, status=400)
+            answer = {"detail": f"{bad.summary} {bad.problems[0]}", "problems": bad.shown_problems}
+            return Response(BadFilesSerializer(answer).data, status=400)
         return Response(report.as_json(), status=201 if report.changes and not report.dry_run else 200)
 
 

@@ -1,13 +1,13 @@
 from typing import Any
 
 import django_filters
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
 
 from annotations.models import Assignment, Rating, Text
+from annotations.services.among import among
 from annotations.services.labels import counted_ratings
-from annotations.services.search import having
 from readscale.api.data.base import ClientsRead, HiddenFromClients, granted, is_client, through
 
 
@@ -34,7 +34,7 @@ class RatingSerializer(HiddenFromClients, serializers.ModelSerializer):
 
 
 def _by(field: str, model: Any, path: str) -> django_filters.CharFilter:
-    return through(lambda ratings, value: having(ratings, field, model.objects.filter(**{path: value})))
+    return through(lambda ratings, value: ratings.filter(among(field, model.objects.filter(**{path: value}))))
 
 
 class RatingFilters(django_filters.FilterSet):
@@ -63,6 +63,8 @@ class RatingViewSet(viewsets.ReadOnlyModelViewSet):
             return ratings
         if "rater" in self.request.query_params:
             raise PermissionDenied("Filtering by rater needs the admin role.")
-        return having(
-            ratings & counted_ratings(), "text", granted(self.request, Text.objects.all(), "dataset")
+        texts = granted(self.request, Text.objects.all(), "dataset")
+        readable = (
+            among("text", texts) if self.action == "list" else Exists(texts.filter(pk=OuterRef("text")))
         )
+        return ratings.filter(readable) & counted_ratings()

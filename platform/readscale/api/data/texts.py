@@ -9,7 +9,7 @@ from annotations.models import Dataset, Domain, Scale, Split, SubDomain, Text
 from annotations.services.search import search_texts, with_external_id
 from annotations.services.texts import at_level, delete_text, save_text
 from readscale.api.bodies import StrictSerializer
-from readscale.api.data.base import SEARCH_HELP, ClientsRead, DatasetFilter, NameField, granted, through
+from readscale.api.data.base import SEARCH_HELP, ClientsRead, NameField, NameFilter, granted, through
 from scoring.errors import Refusal
 from scoring.levels import LEVELS, level_name
 
@@ -55,11 +55,11 @@ class TextSerializer(StrictSerializer, serializers.ModelSerializer):
 
 
 class TextFilters(django_filters.FilterSet):
-    dataset = DatasetFilter()
+    dataset = NameFilter()
     language = django_filters.CharFilter()
     split = django_filters.ChoiceFilter(choices=Split)
-    domain = django_filters.CharFilter("domain__name")
-    sub_domain = django_filters.CharFilter("sub_domain__name")
+    domain = NameFilter()
+    sub_domain = NameFilter()
     external_id = through(with_external_id)
     level = django_filters.ChoiceFilter(choices=[(name, name) for name in LEVELS], method="by_level")
     labelled = django_filters.BooleanFilter("label", "isnull", exclude=True)
