@@ -116,12 +116,6 @@ def postgres_server():
         yield server.url
 
 
-@contextmanager
-def redis_server():
-    with broker() as server:
-        yield server.url, server.process
-
-
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with postgres() as database, broker() as messages:

@@ -47,8 +47,9 @@ def enqueue(**fields: Any) -> Job:
 @contextmanager
 def locked(job_id: int, *, skip: bool = False) -> Iterator[Job | None]:
     """A short transaction in which nothing else changes this job. With `skip`, it waits for no other."""
+    is_outermost = not connection.in_atomic_block
     with transaction.atomic():
-        if connection.vendor == "postgresql":
+        if is_outermost and connection.vendor == "postgresql":
             # A process that froze here would hold up the job's other workers for good.
             connection.cursor().execute(f"SET LOCAL idle_in_transaction_session_timeout = '{LEASE_SECONDS}s'")
         yield Job.objects.select_for_update(no_key=True, skip_locked=skip).filter(pk=job_id).first()
