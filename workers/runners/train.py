@@ -61,7 +61,7 @@ def run(job: Job, shown: Progress = ignore_progress) -> None:
             gate.compare(candidate, rival, labelled, dataset, part(progress, _FITTING, 1)) if rival else None
         )
         record = training_record(recipe, snapshot, labelled, trained)
-        with versions.stored(job.model_name, folder) as files:
+        with versions.stored(job.model_name, folder) as files, lifecycle.locked(job.pk):
             _publish(job, files, snapshot, record, verdict)
     shown(1)
 
@@ -110,7 +110,6 @@ def _scratch(job: Job) -> Iterator[Path]:
         yield folder
 
 
-@transaction.atomic
 def _publish(
     job: Job, files: versions.Files, snapshot: Snapshot, record: dict[str, Any], verdict: Verdict | None
 ) -> None:

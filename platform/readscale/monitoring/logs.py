@@ -12,6 +12,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from django.db import Error
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
@@ -80,6 +81,8 @@ def _tracebacks(error: BaseException | None) -> Iterator[str]:
 def _named(error: BaseException) -> str:
     """An exception's class, with as much of its cause as is sure to quote no value."""
     name = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
+    if isinstance(error, ImportError | ImproperlyConfigured | MemoryError):
+        return f"{name}: {error}"
     if isinstance(error, OSError) and error.errno:
         return f"{name}: {error.strerror}"
     if not isinstance(error, Error) or (cause := error.__cause__) is None:

@@ -1,16 +1,18 @@
 """The web server of scaled mode: gunicorn's processes, on the socket that `serve` took."""
 
 import os
+import re
 import shutil
 import socket
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from tempfile import SpooledTemporaryFile, mkdtemp
+from tempfile import SpooledTemporaryFile, gettempdir, mkdtemp
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import click
+import psutil
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
@@ -19,13 +21,17 @@ from readscale.serving.bodies import BODY_BYTES, TOO_LARGE_ANSWER
 from scoring.errors import Refusal
 
 _MEMORY = Path("/dev/shm")
+_METRICS = "readscale-metrics-"
 _PIECE = 2**20
 
 
 def share_metrics() -> None:
     """Call it before the application is loaded. Counts are mapped files, which must not meet a full disk."""
-    folder = mkdtemp(prefix="readscale-metrics-", dir=_MEMORY if _MEMORY.is_dir() else None)
-    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+    parent = _MEMORY if _MEMORY.is_dir() else Path(gettempdir())
+    for left in parent.glob(f"{_METRICS}*"):  # By a server that was killed.
+        if (owner := re.match(rf"{_METRICS}(\d+)-", left.name)) and not psutil.pid_exists(int(owner[1])):
+            shutil.rmtree(left, ignore_errors=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = mkdtemp(prefix=f"{_METRICS}{os.getpid()}-", dir=parent)
 
 
 class Server(BaseApplication):

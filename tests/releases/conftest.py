@@ -1,0 +1,1 @@
+from tests.operations.conftest import own_storage  # noqa: F401
