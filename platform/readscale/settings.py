@@ -171,6 +171,7 @@ LOGGING = {
         "plain": {"class": "readscale.monitoring.logs.Plain"},
         "json": {"class": "readscale.monitoring.logs.Json"},
     },
+    "filters": {"faults": {"()": "django.utils.log.CallbackFilter", "callback": lambda line: line.exc_info}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
@@ -178,6 +179,7 @@ LOGGING = {
         **{app: {"level": "INFO"} for app in ("readscale", "workers") if _log_format == "json"},
         # A caller's mistake is told to the caller, and a request that waits for a thread is no fault.
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["faults"]},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },
