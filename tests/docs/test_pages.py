@@ -9,7 +9,7 @@ from readscale.cli import COMMANDS, main
 from tests.docs.manual import MANUAL, ROOT, examples
 
 PAGES = {*MANUAL, *ROOT.glob("*.md"), *ROOT.glob("scoring/starters/*/README.md")}
-MOST_NOT_RUN = 40
+MOST_NOT_RUN = 22
 
 
 def anchors(page):

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from annotations.models import Dataset, Split, Text
+from scoring.files.writers import batches
 from scoring.splits import Entrant, Place, place_texts
 from workers.models import Placement
 
@@ -17,7 +18,7 @@ _BATCH = 2000
 def settle_places(dataset: Dataset) -> dict[int, Place]:
     """By text id. A labelled text gets its place here, the first time that training meets it."""
     if dataset.texts.filter(label__isnull=False, placement=None).exists():
-        _store(list(place_texts(_entrants(dataset)).items()))
+        _store(place_texts(_entrants(dataset)))
     rows = Placement.objects.filter(text__dataset=dataset).values_list("text", "split", "turn", "group")
     return {pk: Place(split, turn, group) for pk, split, turn, group in rows}
 
@@ -52,10 +53,9 @@ def _paragraph(extra: dict[str, Any]) -> str:
     )
 
 
-def _store(places: list[tuple[int, Place]]) -> None:
+def _store(places: dict[int, Place]) -> None:
     """In short transactions, so that raters do not wait. Of two runs at once, the first to write counts."""
-    for start in range(0, len(places), _BATCH):
-        batch = dict(places[start : start + _BATCH])
+    for batch in map(dict, batches(places.items(), _BATCH)):
         with transaction.atomic():
             kept = Text.objects.filter(pk__in=batch).values_list("pk", flat=True)
             Placement.objects.bulk_create(
