@@ -8,13 +8,16 @@ from annotations.models import AuditEntry
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(admin.ModelAdmin):
-    list_display = ["created_at", "action", "subject", "detail", "by", "door"]
+    list_display = ["time", "action", "subject", "detail", "by", "door"]
     list_display_links = None
     list_filter = ["action", "door", "created_at", ("by", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["by"]
     search_fields = ["subject", "detail"]
     show_facets = admin.ShowFacets.NEVER
-    show_full_result_count = False
+
+    @admin.display(description="time (UTC)", ordering="created_at")
+    def time(self, entry: AuditEntry) -> str:
+        return f"{entry.created_at:%Y-%m-%d %H:%M:%S}"
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         return super().changelist_view(request, {"title": "Audit log"})

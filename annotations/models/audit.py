@@ -61,7 +61,7 @@ class AuditEntry(models.Model):
     door = models.CharField("through", max_length=16, choices=Door)
 
     class Meta:
-        verbose_name_plural = "audit log"
+        verbose_name_plural = "audit entries"
 
     def __str__(self) -> str:
         return f"{self.get_action_display()}: {self.subject}"

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotations.models import Action, Role, User
+from annotations.models import Action, Invitation, Role, User
 from annotations.services import audit, logins
 from scoring.errors import Refusal
 
@@ -60,9 +60,10 @@ def save_user(user: User) -> None:
 
 @transaction.atomic
 def set_password(user: User, password: str | None) -> None:
-    """Ends the user's sessions, and any lockout. With None they cannot log in."""
+    """Ends the user's sessions, and any invitation or lockout. With None they cannot log in."""
     user.set_password(password)
     user.save(update_fields=["password"])
+    Invitation.objects.filter(rater=user).delete()
     audit.record(Action.PASSWORD_CHANGED, user, "" if password else "To none.")
     logins.unlock(user)
 

@@ -61,7 +61,8 @@ def outage(error: BaseException | None) -> tuple[int, str, int] | None:
     if isinstance(error, (*OUTAGES, OSError, Unavailable)) and is_full_disk(error):
         return 507, "The server's disk is full. Ask an admin to make room, then send the request again.", 30
     if isinstance(error, Unavailable):
-        return 503, str(error), 5
+        # Its own words may hold the storage's address, which is not for clients.
+        return 503, "The models' storage failed. Try again; an admin should check READSCALE_STORAGE.", 5
     if isinstance(error, OUTAGES):
         return 503, "The database is busy or away. Send the request again in a moment.", 5
     return None

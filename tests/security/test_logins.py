@@ -7,6 +7,7 @@ from django.db.models import F
 from django.test import Client
 
 from annotations.models import AuditEntry
+from annotations.services.campaigns.invitations import new_link
 from tests.conftest import PASSWORD
 
 LET_IN, WRONG, LOCKED = 302, 200, 429
@@ -96,6 +97,15 @@ def test_a_password_typed_as_the_name_locks_like_a_name_and_is_kept_nowhere(db, 
     kept = serializers.serialize("json", AccessAttempt.objects.all()) + caplog.text
     assert "unknown name" in kept
     assert "my-own-secret" not in kept and "a guess" not in kept
+
+
+def test_a_new_password_ends_an_invitation_that_may_have_leaked(rater, cli, client):
+    link = new_link(rater, "")
+    assert client.get(link).status_code == 200
+
+    cli("user", "password", "rater")
+
+    assert client.get(link).status_code == 404
 
 
 @pytest.mark.parametrize("door", ["site", "api", "command", "new password"])
