@@ -30,8 +30,12 @@ _COLUMNS = (
 
 
 def fill(size: int) -> None:
-    if connection.vendor == "sqlite":
-        run_sql("PRAGMA cache_size = -200000")
+    # To save time, SQLite gets a larger cache and PostgreSQL checks no foreign keys.
+    run_sql(
+        "PRAGMA cache_size = -200000"
+        if connection.vendor == "sqlite"
+        else "SET session_replication_role = replica"
+    )
     with transaction.atomic():
         raters = [User.objects.create(username=f"rater-{number}") for number in range(RATERS)]
         domains = [Domain.objects.create(name=f"Domain {number}") for number in range(DOMAINS)]
@@ -47,7 +51,7 @@ def fill(size: int) -> None:
         refresh_labels(Text.objects.filter(pk__in=Rating.objects.values("text")))
     if connection.vendor == "postgresql":
         run_sql("VACUUM ANALYZE")  # as autovacuum would have done
-    connection.close()  # The next connection has the usual cache.
+    connection.close()  # The next connection has the usual settings.
 
 
 def _add_texts(dataset: Dataset, count: int, parts: list[SubDomain]) -> None:

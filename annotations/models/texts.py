@@ -46,7 +46,7 @@ class Text(models.Model):
         null=True, editable=False, help_text="By rater, the other columns that imported ratings came with."
     )
 
-    # Derived from the judgements and the imported label, by services.labels alone.
+    # Derived from the judgements and the imported label, by the rule in services.labels.
     label = models.FloatField(null=True, editable=False)
     label_se = models.FloatField(null=True, editable=False)
     rating_count = models.PositiveIntegerField(default=0, editable=False)

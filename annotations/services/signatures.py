@@ -18,7 +18,8 @@ _SCATTER = np.uint32(0x9E3779B1)
 
 
 def signatures(texts: Sequence[str]) -> list[list[int]]:
-    folded = [text.upper().casefold() if len(text) <= _LONGEST else "" for text in texts]
+    # The capital of a dotless i is I, so a search takes the two for one letter.
+    folded = [text.casefold().replace("ı", "i") if len(text) <= _LONGEST else "" for text in texts]
     codes = np.frombuffer(" ".join([*folded, "  "]).encode("utf-32-le", "surrogatepass"), "<u4")
     solid = codes > ord(" ")
     in_word = solid[:-2] & solid[1:-1] & solid[2:]

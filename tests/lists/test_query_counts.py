@@ -14,6 +14,7 @@ from annotations.services.campaigns.gold import set_gold
 from annotations.services.campaigns.members import add_member
 from annotations.services.campaigns.setup import create_campaign
 from annotations.services.campaigns.texts import add_texts
+from annotations.services.importing.report import Report
 from annotations.services.labels import refresh_labels
 from annotations.services.tokens import issue_token
 from benchmarks.discovery import admin_pages, api_lists
@@ -28,7 +29,9 @@ def add_one_of_everything(name, admin):
     rater, excluded = (User.objects.create(username=f"{name}-{part}") for part in "ab")
     dataset, domain = Dataset.objects.create(name=name), Domain.objects.create(name=name)
     dataset.clients.add(User.objects.create(username=f"{name}-client", role="client"))
-    Import.objects.create(dataset=dataset, by=admin, report={"files": [{"name": name}]})
+    Import.objects.create(
+        dataset=dataset, by=admin, report=Report(name, False, new_dataset=True, files=[]).as_json()
+    )
     main, part = Dataset.objects.get(name=MAIN), domain.sub_domains.create(name=name)
     disputed, settled, gold, *_ = (
         Text.objects.create(dataset=each, content=f"Text {n}", language="en", domain=domain, sub_domain=part)

@@ -53,4 +53,5 @@ def wording(content: str) -> str:
 
 def fingerprint(content: str) -> int:
     """Equal, within one process, for repeats: texts that differ at most in spacing and plain punctuation."""
-    return hash(wording(content).encode().translate(None, b" .,;:!?'\"-"))
+    spaced = unicodedata.normalize("NFC", content) if content.isprintable() else wording(content)
+    return hash(spaced.encode().translate(None, b" .,;:!?'\"-"))

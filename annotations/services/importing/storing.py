@@ -115,9 +115,9 @@ class Store:
         last = Text.objects.aggregate(last=Max("pk"))["last"] or 0
         staged = f"{self._texts} staged JOIN {self._domain_ids} domains ON domains.number = staged.domain"
         run_sql(
-            f"INSERT INTO {_TEXT} (dataset_id, rating_count, domain_id, sub_domain_id, {_FIELDS}) "
-            f"SELECT {dataset.pk}, 0, domain_id, sub_domain_id, {_FIELDS} FROM {staged} "
-            "WHERE text_id IS NULL ORDER BY place"
+            f"INSERT INTO {_TEXT} (dataset_id, rating_count, label, label_se, domain_id, sub_domain_id, "
+            f"{_FIELDS}) SELECT {dataset.pk}, 0, imported_label, imported_label_se, domain_id, sub_domain_id, "
+            f"{_FIELDS} FROM {staged} WHERE text_id IS NULL ORDER BY place"
         )
         for changed, number in self._changes.items():
             # Only what changed is written, so that an edit made meanwhile to another field stands.
@@ -127,7 +127,8 @@ class Store:
                 )
         if self._raters:
             self._write_ratings(dataset, last)
-        refresh_labels(dataset.texts.filter(pk__gt=last))
+            # Without ratings, a new text's label is the imported one, which it has already.
+            refresh_labels(dataset.texts.filter(pk__gt=last))
         if self._changes:
             refresh_labels(Text.objects.filter(pk__in=RawSQL(f"SELECT text_id FROM {self._texts}", [])))
 
