@@ -20,7 +20,7 @@ pytestmark = pytest.mark.starter
 # Benchmarks need their corpora, and quiet cores.
 PAGES = [page for page in MANUAL if runnable(page) and page.stem != "benchmarks"]
 ADDRESS = "http://127.0.0.1:8000"
-STRICT = 'set -euo pipefail\nshopt -s inherit_errexit\ncurl() { command curl --fail-with-body "$@"; }\n'
+STRICT = 'set -euo pipefail\nshopt -s inherit_errexit\ncurl() { command curl --fail --show-error "$@"; }\n'
 NUMBER = re.compile(r"\d+\.\d+")
 
 
@@ -69,7 +69,11 @@ def prepared(tmp_path_factory):
     (folder / "chapters").mkdir()
     (folder / "chapters/one.md").write_text(f"# One\n\n{texts[0].text}\n")
     (folder / ".venv").symlink_to(sys.prefix)
-    script = "readscale import sentences.xlsx --dataset pilot; readscale user add admin --role admin"
+    script = """
+        readscale import sentences.xlsx --dataset pilot
+        readscale user add admin --role admin
+        readscale score --text "This downloads and prepares the encoder, so that no service waits for it."
+    """
     bash(script, folder, **installation(folder))
     return folder
 
