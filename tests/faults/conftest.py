@@ -18,6 +18,7 @@ from tests.tiny import made_up_examples
 
 RESUMES_WITHIN = 60
 TEXTS = [f"The {'very ' * (number % 9)}old d{'o' * 6 * number}g slept well." for number in range(1, 25)]
+LABELLED = {each.text: (each.language, each.label) for each in made_up_examples(48)}
 RECIPE = {"kind": "prompt", "dataset": "labelled", "endpoint": True, "encoder": "their-model", "trials": 12}
 ONE_SCORER = ("--queue", "score", "--processes", 1)
 BOTH_MODES = pytest.mark.parametrize("scaled", [False, True], ids=["embedded", "scaled"])
@@ -32,7 +33,7 @@ from workers.services import training
 labelled = Dataset.objects.create(name="labelled")
 Text.objects.bulk_create(
     Text(dataset=labelled, content=text, language=language, label=label, imported_label=label)
-    for text, language, label in {examples!r}
+    for text, (language, label) in {labelled!r}.items()
 )
 recipe = Recipe("prompt", {{"encoder": "their-model", "settings": {{"endpoint": True, "trials": 12}}}})
 execute_here(lambda: training.start_training("slow", labelled, recipe), train.run)
@@ -40,7 +41,7 @@ execute_here(lambda: training.start_training("slow", labelled, recipe), train.ru
 
 
 class Trap:
-    """Holds back the answer about one text, once. With no text, it takes the first that comes."""
+    """Holds back the answer about one text, once. With no text, it takes a training's first."""
 
     def __init__(self, text, reply):
         self.text, self.reply = text, reply
@@ -56,7 +57,8 @@ def hold(endpoint):  # noqa: F811
             for trap in traps:
                 if trap.sprung.is_set() and trap.text == text:
                     trap.asked_again.set()
-            trap = next((t for t in traps if not t.sprung.is_set() and t.text in (None, text)), None)
+            wanted = (text, None) if text in LABELLED else (text,)
+            trap = next((each for each in traps if not each.sprung.is_set() and each.text in wanted), None)
             if trap is None:
                 return true_level(text)
             trap.text = text
@@ -90,8 +92,7 @@ def site(scaled, disk, endpoint):  # noqa: F811
     variables = {"READSCALE_PROMPT_URL": endpoint.url, "READSCALE_LOG_FORMAT": "json"}
     variables |= {"READSCALE_DEVICE": "cpu", "READSCALE_WEB_PROCESSES": "1"}
     with installation(scaled=scaled, disk=disk, **variables) as site:
-        examples = [(each.text, each.language, each.label) for each in made_up_examples(48)]
-        site.python(_SEED.format(examples=examples))
+        site.python(_SEED.format(labelled=LABELLED))
         endpoint.requests.clear()
         yield site
 

@@ -81,4 +81,4 @@ class TestFullDisk:
             site.admin.ended(job, RESUMES_WITHIN)
         results = site.admin.results(job)
         assert [each["sentences"][-1]["end"] for each in results] == [len(text) for text in large]
-        assert {each["state"] for each in site.admin.rows("jobs/")} == {"succeeded"}
+        assert {site.admin.ended(each["id"])["state"] for each in site.admin.rows("jobs/")} == {"succeeded"}

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 
 from annotations.models import Door
 from annotations.services import audit
@@ -72,7 +72,7 @@ def heartbeats(beat: Callable[[], None]) -> Iterator[None]:
 
     def repeat() -> None:
         while not done.wait(timing.HEARTBEAT_SECONDS):
-            with surviving_outages():
+            with surviving_outages(Error):  # Nothing would start this thread again.
                 beat()
         connection.close()
 

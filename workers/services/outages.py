@@ -17,11 +17,11 @@ _FULL_DISK = (
 
 
 @contextmanager
-def surviving_outages() -> Iterator[None]:
+def surviving_outages(*others: type[Exception]) -> Iterator[None]:
     """Give up one step when the database is locked, full or away."""
     try:
         yield
-    except OUTAGES as error:
+    except (*OUTAGES, *others) as error:
         logger.warning("The database is busy or away, so work waits: %s", error)
         connection.close()
 
