@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from scoring.errors import Refusal
 from scoring.levels import CEFR, level_name
 from scoring.limits import check_text
-from scoring.pacing import Pace, size_of
+from scoring.pacing import Pace, runs, size_of
 from scoring.results import Result, WordLoss
 from scoring.runtime import Progress, ignore_progress
 from scoring.text.reading import Reading, read
@@ -114,16 +114,7 @@ class Scorer:
 
 def chunked(items: Iterable[Item], text_of: Callable[[Item], object]) -> Iterator[list[Item]]:
     """Runs of items that are large enough to batch well and small enough to keep memory flat."""
-    chunk: list[Item] = []
-    size = 0
-    for item in items:
-        chunk.append(item)
-        size += _size(text_of(item))
-        if size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    return runs(items, lambda item: _size(text_of(item)), _CHUNK_CHARACTERS)
 
 
 def _paced(chunks: Iterable[list[Given]]) -> Iterator[list[Given]]:
