@@ -1,4 +1,4 @@
-"""The recipe of `accurate` on unseen English domains, or from English to the other languages.
+"""The usual `blend` on unseen English domains, or from English to the other languages.
 
 It is trained on ReadMe++, and on a sample of CEFR-SP as large as ReadMe++'s English train and val files.
 """

@@ -14,7 +14,7 @@ from scoring.encoders.windows import Window
 
 NEURONS = 1024
 """Of each feed-forward block. MiniLM has 1,536."""
-RATE = 4e-4
+RATE = 1e-3
 TOKEN_WEIGHT = 0.1
 """How much single tokens count beside a sentence's mean. They keep the student from learning it by rote."""
 _BATCH_TOKENS = 768
