@@ -1,4 +1,4 @@
-"""Whether the service is alive, can score, and has all its parts. Anyone may ask, so causes are only logged."""
+"""Whether the service is alive, can score, and is whole. Anyone may ask, so causes are only logged."""
 
 import logging
 from collections.abc import Callable

@@ -230,6 +230,13 @@ def test_rows_that_fail_halfway_change_nothing(backup, own_storage, monkeypatch,
     assert (everything(), files_under(own_storage)) == before
 
 
+def test_it_may_have_been_packed_again(backup):
+    repacked = rewritten(backup, lambda members, contents: members.update({"tables/": b"", ".DS_Store": b""}))
+
+    with archive.opened(repacked) as (_, contents):
+        assert contents["tables"]["annotations_text"]["rows"] == 1
+
+
 def test_a_cut_or_damaged_file_is_refused(backup, tmp_path):
     whole, member = backup.read_bytes(), ZipFile(backup).getinfo("tables/annotations_text.tsv")
     inside = member.header_offset + 100

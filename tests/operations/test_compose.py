@@ -111,7 +111,7 @@ def test_ratings_arrive_and_beat_retrains_the_model_that_scores_a_clients_jobs(t
             stack.wait_until_healthy(name)
         surprise = admin.call("models/surprise/train/", {"kind": "rsrs", **recipe})["id"]
         for job in (admin.call(f"schedules/{schedule['id']}/")["job"], surprise):
-            assert admin.ended(job, 600)["error"] == ""
+            assert admin.ended(job, 600)["error"] is None
         [version] = admin.rows("versions/?model=ours")
         assert (version["live"], version["manifest"]["kind"], version["manifest"]["folds"]) == (
             True,
@@ -120,10 +120,12 @@ def test_ratings_arrive_and_beat_retrains_the_model_that_scores_a_clients_jobs(t
         )
 
         shop = user(admin, "shop", "client")
-        easy, hard = shop.results(shop.submit(ASKED, model="ours"), 600)
-        assert (easy["model"], easy["version"], easy["score"] < hard["score"]) == ("ours", "1", True)
-        easy, hard = shop.results(shop.submit(ASKED, model="surprise"), 600)
-        assert [len(each["words"]) for each in (easy, hard)] == [3, 8]
+        first, _ = shop.results(shop.submit(ASKED, model="ours"), 600)
+        alone = stack.run("web", "readscale", "score", "--model=ours", "--format=jsonl", "--text", ASKED[0])
+        assert (first["model"], first["version"]) == ("ours", "1")
+        assert first["score"] == pytest.approx(json.loads(alone.stdout)["score"], abs=0.01)
+        results = shop.results(shop.submit(ASKED, model="surprise"), 600)
+        assert [len(each["words"]) for each in results] == [3, 8]
 
         until(lambda: admin.call("/readyz")["status"] == "ok", 120, 1)
         assert samples(admin.get("/metrics").text)["readscale_jobs", "train", "succeeded"] == 2

@@ -12,16 +12,11 @@ import requests
 from scoring import limits
 from tests.installation import installation, until
 from tests.operations.test_health import samples
+from tests.service.conftest import all_ended
 
 pytestmark = pytest.mark.slow
 
 MARKER = "zebracrossing"
-
-
-def listening(site):
-    """gunicorn's own process and those that it forked."""
-    [master] = [each for each in site.web.process.children() if each.children()]
-    return master, master.children()
 
 
 def raw(site, request):
@@ -33,8 +28,8 @@ def raw(site, request):
 def test_its_processes_serve_as_one():
     with installation(scaled=True) as site:
         site.serve()
-        master, first = listening(site)
-        assert len(first) == 2
+        [master] = [each for each in site.web.process.children() if each.children()]
+        until(lambda: len(master.children()) == 2)
         body = json.dumps({"texts": [MARKER]}).encode()
         headers = {"Content-Type": "application/json", "Connection": "close"}
 
@@ -43,7 +38,8 @@ def test_its_processes_serve_as_one():
             for _ in range(5):
                 assert site.admin.post("score/", data=iter([body[:5], body[5:]]), headers=headers).ok
             for process in master.children():
-                process.kill()
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         counts = samples(until(lambda: _metrics(site)))
         assert counts["readscale_requests_total", "POST", "/api/v1/score/", "200"] == 10
 
@@ -56,7 +52,7 @@ def test_its_processes_serve_as_one():
 
         family = [site.web.process, *site.web.process.children(recursive=True)]
         site.web.process.send_signal(signal.SIGTERM)
-        until(lambda: not any(map(_runs, family)))
+        until(lambda: all_ended(family))
         assert MARKER not in site.logs
         assert "Traceback" not in site.logs
         lines = [json.loads(line) for line in site.logs.splitlines() if line.startswith("{")]
@@ -77,8 +73,3 @@ def test_a_start_that_cannot_work_ends_with_the_reason():
 def _metrics(site):
     with suppress(requests.ConnectionError):
         return site.admin.get("/metrics").text
-
-
-def _runs(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE

@@ -118,7 +118,7 @@ def test_hosts_that_share_only_servers_share_their_models(s3, tiny_encoder, tmp_
         assert site.admin.post("imports/", data={"dataset": "pilot"}, files=file).ok
 
         recipe = {"kind": "embedding-svm", "dataset": "pilot", "encoder": str(tiny_encoder)}
-        assert site.admin.ended(site.admin.call("models/ours/train/", recipe)["id"], 400)["error"] == ""
+        assert site.admin.ended(site.admin.call("models/ours/train/", recipe)["id"], 400)["error"] is None
         at_once = site.admin.call("score/", {"texts": ["The dog is big."], "model": "ours"})["results"]
 
         assert site.admin.results(site.admin.submit(["The dog is big."], model="ours")) == at_once

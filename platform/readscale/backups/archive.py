@@ -98,7 +98,8 @@ def _check_names(archive: ZipFile, contents: Contents) -> None:
     for place, files in contents["models"].items():
         check_place(place)
         listed += [f"{place}/{file}" for file in files]
-    for name in (*listed, *archive.namelist()):
+    # One that was unpacked and packed again has entries for its folders too.
+    for name in (*listed, *(name.removesuffix("/") for name in archive.namelist())):
         if re.search(r"(^|/)\.{0,2}/|/\.{0,2}$|[\\:\0]", name):
             raise _unsafe(name)
     if missing := set(listed) - set(archive.namelist()):

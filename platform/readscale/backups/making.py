@@ -38,20 +38,31 @@ def back_up(path: Path) -> Contents:
             (draft := Path(scratch, "draft")).touch(0o600)
             contents, lost = _write_settled(draft)
             draft.rename(path)
-        if is_migrated():
-            audit.record(Action.BACKUP_MADE, path.name, f"To {path.absolute()}.")
     except OSError as error:
         raise Refusal(
             f"Cannot write {path}: {error.strerror}. Check the folder and its free space."
         ) from None
     except Error as error:
         raise Refusal(f"The database failed ({first_line(error)}). Run the command again.") from None
+    _record(path)
     if lost:
         raise Refusal(
             f"{path} was written, but lacks the files of {', '.join(lost)}, which are not in storage. "
             "Check READSCALE_STORAGE, or prune those versions."
         )
     return contents
+
+
+def _record(path: Path) -> None:
+    """Afterwards, so that a database that can no longer be written can still be saved."""
+    try:
+        if is_migrated():
+            audit.record(Action.BACKUP_MADE, path.name, f"To {path.absolute()}.")
+    except Error as error:
+        raise Refusal(
+            f"{path} is whole, but the audit log did not take its entry ({first_line(error)}). "
+            "Check the database."
+        ) from None
 
 
 def _write_settled(draft: Path) -> tuple[Contents, list[str]]:

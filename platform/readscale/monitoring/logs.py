@@ -66,7 +66,7 @@ def _message(record: logging.LogRecord) -> str:
 
 
 def _origin(record: logging.LogRecord) -> str:
-    return f"Withheld: a message from {record.filename}, line {record.lineno}"
+    return f"From {record.filename}, line {record.lineno}. Its words could quote a text, and are left out."
 
 
 def _tracebacks(error: BaseException | None) -> Iterator[str]:

@@ -51,9 +51,9 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
     method = request.method if request.method in HTTPMethod.__members__ else "other"
     _requests.labels(route, method, status).inc()
     _seconds.labels(route, method).observe(seconds)
-    if logger.isEnabledFor(logging.INFO):
+    if logger.isEnabledFor(level := logging.ERROR if status >= 500 else logging.INFO):
         about = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
-        logger.info("Request answered", extra={**about, "user": _known_user(request)})
+        logger.log(level, "Request answered", extra={**about, "user": _known_user(request)})
 
 
 @cache

@@ -1,8 +1,10 @@
 """The web server of scaled mode: gunicorn's processes, on the socket that `serve` took."""
 
+import mmap
 import os
 import re
 import shutil
+import signal
 import socket
 import sys
 from collections.abc import Callable, Iterable
@@ -35,7 +37,7 @@ def share_metrics() -> None:
 
 
 class Server(BaseApplication):
-    """`prepare` runs in each process before it takes requests, and is told whether that is the first."""
+    """`prepare` runs in each first process before it takes requests, and is told whether that is the first."""
 
     def __init__(
         self,
@@ -46,6 +48,7 @@ class Server(BaseApplication):
     ) -> None:
         self._application, self._prepare = application, prepare
         self._options = {"bind": f"fd://{listener.detach()}", **options}
+        self._refused = mmap.mmap(-1, 1)  # Shared with the forked processes.
         super().__init__()
 
     def load_config(self) -> None:
@@ -62,7 +65,7 @@ class Server(BaseApplication):
             "loglevel": "warning",
             "on_starting": _log_as_django_does,
             "post_worker_init": self._start,
-            "on_exit": lambda arbiter: shutil.rmtree(os.environ["PROMETHEUS_MULTIPROC_DIR"]),
+            "on_exit": self._end,
         }
         for name, value in (options | self._options).items():
             self.cfg.set(name, value)
@@ -71,11 +74,23 @@ class Server(BaseApplication):
         return self._respond
 
     def _start(self, worker: Any) -> None:
+        # A failure here ends the whole server, so a process that replaces another takes no such risk.
+        if worker.age > self.cfg.workers:
+            return
         try:
             self._prepare(worker.age == 1)
         except Refusal as refusal:
-            click.ClickException(str(refusal)).show()
-            sys.exit(Arbiter.WORKER_BOOT_ERROR)
+            # Not gunicorn's exit code for this, which ends in a traceback when two processes give it.
+            if not self._refused[0]:
+                self._refused[0] = True
+                click.ClickException(str(refusal)).show()
+            os.kill(worker.ppid, signal.SIGTERM)
+            sys.exit()
+
+    def _end(self, arbiter: Arbiter) -> None:
+        shutil.rmtree(os.environ["PROMETHEUS_MULTIPROC_DIR"])
+        if self._refused[0]:
+            sys.exit(processes.REFUSED)
 
     def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         """Do what waitress does and gunicorn leaves to the application: measure the body, and limit it."""
