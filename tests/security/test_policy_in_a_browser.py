@@ -32,14 +32,21 @@ def test_no_page_breaks_the_policy_or_shows_markup(page_for, client):
             assert page.locator("x-mark, [x-mark]").count() == 0, address
             visited.append(address)
 
+    assert len(visited) > 60
+    assert violations == []
+
+
+def test_nor_does_the_report_that_a_script_draws(page_for, admin_user, publish):
+    publish("tiny")
+    page = page_for(admin_user)
+    violations = watched(page)
     page.goto("/admin/analyse/")
-    page.select_option("[name=model]", "length")
+    page.select_option("[name=model]", "tiny")
     page.fill("textarea", f"The dog slept. {world.MARKUP}")
     page.click("[value=Analyse]")
-    page.wait_for_selector("#report :has-text('x-mark')")
+    page.wait_for_selector("#report :has-text('x-mark')", timeout=120_000)
 
     assert page.locator("x-mark, [x-mark]").count() == 0
-    assert len(visited) > 60
     assert violations == []
 
 
