@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce, Now
 
 
-def take_over_jobs(apps, schema_editor):
+def take_over_jobs(apps: Any, schema_editor: Any) -> None:
     """Unfinished jobs wait for the new workers. No stored job gets an expiry, as none was sent with one."""
     jobs, chunks = (apps.get_model("workers", name).objects for name in ("Job", "Chunk"))
     done = chunks.filter(job=OuterRef("pk"), results__isnull=False).values("job")
@@ -19,7 +21,7 @@ def take_over_jobs(apps, schema_editor):
     schema_editor.connection.check_constraints()
 
 
-def hand_jobs_back(apps, schema_editor):
+def hand_jobs_back(apps: Any, schema_editor: Any) -> None:
     jobs = apps.get_model("workers", "Job").objects
     jobs.filter(due_at=None).update(due_at=Now())
     jobs.filter(queue="evaluate").update(queue="train")

@@ -72,7 +72,7 @@ def heartbeats(beat: Callable[[], None]) -> Iterator[None]:
 
     def repeat() -> None:
         while not done.wait(timing.HEARTBEAT_SECONDS):
-            with surviving_outages(Error):  # Nothing would start this thread again.
+            with surviving_outages((Error,)):  # Nothing would start this thread again.
                 beat()
         connection.close()
 

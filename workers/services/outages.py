@@ -17,11 +17,11 @@ _FULL_DISK = (
 
 
 @contextmanager
-def surviving_outages(*others: type[Exception]) -> Iterator[None]:
+def surviving_outages(errors: tuple[type[Exception], ...] = OUTAGES) -> Iterator[None]:
     """Give up one step when the database is locked, full or away."""
     try:
         yield
-    except (*OUTAGES, *others) as error:
+    except errors as error:
         logger.warning("The database is busy or away, so work waits: %s", error)
         connection.close()
 

@@ -31,7 +31,7 @@ class WorkerListSerializer(WholeListSerializer):
 
 @extend_schema_serializer(many=False)
 class QueueListSerializer(WholeListSerializer):
-    results = DataclassSerializer(dataclass=queues.QueueFigures, many=True)
+    results: serializers.Field = DataclassSerializer(dataclass=queues.QueueFigures, many=True)
 
 
 class WorkersView(APIView):
