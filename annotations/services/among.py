@@ -4,30 +4,50 @@ With a join or a subquery, the database sorts every match to give one page, or r
 that it passes. So the other query's ids are fetched first, in one pass over an index.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from django.db.models import F, Lookup, Q, QuerySet
+from django.db import connection, transaction
+from django.db.models import BooleanField, Case, F, Lookup, Q, QuerySet, When
 from django.db.models.expressions import RawSQL
 
 from annotations.services.arrays import integer_rows
+from annotations.services.bulk import run_sql
 
 FEW = 40_000
 """Up to here, rows are looked up by id. More lie close enough together to be met on a walk."""
 
 
-def among(field: str, rows: QuerySet[Any]) -> Q:
-    """`field` is the id of one of the rows."""
+@contextmanager
+def by_index() -> Iterator[None]:
+    """For reading a list. PostgreSQL's default costs, made for spinning disks, favour the wide table."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic():
+        run_sql("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off")
+        yield
+
+
+def among(field: str, rows: QuerySet[Any], costly: Q | None = None) -> Q:
+    """`field` is the id of one of the rows, and `costly` holds, which is tested only then."""
     ids = integer_rows(rows, "pk")[:, 0]
     if len(ids) <= FEW:
         # Django would take longer to prepare them as parameters than the database to read their rows.
-        return Q(**{f"{field}__in": RawSQL(",".join(map(str, ids.tolist())), []) if len(ids) else []})
+        return Q(**{f"{field}__in": RawSQL(",".join(map(str, ids.tolist())), []) if len(ids) else []}) & (
+            costly or Q()
+        )
     first, last = int(ids.min()), int(ids.max())
     marks = np.zeros(last - first + 1, np.uint8)
     marks[ids - first] = 1
     # A range on any other field would tempt the database to use its index, and so to sort.
     within = Q(pk__range=(first, last)) if field == "pk" else Q()
-    return within & Q(_Marked(F(field), (first, marks.tobytes())))
+    marked = _Marked(F(field), (first, marks.tobytes()))
+    return within & Q(
+        Case(When(marked, then=costly), default=False, output_field=BooleanField()) if costly else marked
+    )
 
 
 class _Marked(Lookup):

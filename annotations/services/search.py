@@ -6,7 +6,7 @@ import unicodedata
 from functools import reduce
 from typing import Any
 
-from django.db.models import Exists, F, Lookup, OuterRef, Q, QuerySet
+from django.db.models import F, Lookup, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import Exact
 
 from annotations.models import Rating, Text, User
@@ -64,11 +64,11 @@ def _terms(query: str) -> list[list[str]]:
 
 def search_texts(texts: QuerySet[Text], query: str) -> QuerySet[Text]:
     """By their content and their external id."""
-    return texts.filter(_could_hold("pk", _terms(query)), matching(query, "content", "external_id"))
+    return texts.filter(_narrowed("pk", _terms(query), matching(query, "content", "external_id")))
 
 
 def with_external_id(texts: QuerySet[Text], external_id: str) -> QuerySet[Text]:
-    return texts.filter(_could_hold("pk", [[external_id]]), external_id=external_id)
+    return texts.filter(_narrowed("pk", [[external_id]], Q(external_id=external_id)))
 
 
 def search_ratings(ratings: QuerySet[Rating], query: str) -> QuerySet[Rating]:
@@ -77,16 +77,17 @@ def search_ratings(ratings: QuerySet[Rating], query: str) -> QuerySet[Rating]:
         return ratings
     text = Text.objects.filter(matching(query, "content"), pk=OuterRef("text"))
     raters = list(User.objects.filter(matching(query, "username")).values_list("pk", flat=True))
-    return ratings.filter(Q(_could_hold("text", terms), Exists(text)) | Q(rater__in=raters))
+    # PostgreSQL would turn an EXISTS into a search of every text.
+    return ratings.filter(_narrowed("text", terms, Q(text=Subquery(text.values("pk")))) | Q(rater__in=raters))
 
 
-def _could_hold(field: str, terms: list[list[str]]) -> Q:
-    """`field` is a text whose signature allows for a spelling of each term. Short terms rule out none."""
+def _narrowed(field: str, terms: list[list[str]], test: Q) -> Q:
+    """Apply `test` only where the signature of the text in `field` allows for a spelling of each term."""
     likely = Q()
     for masks in map(signatures, terms):
         if all(map(any, masks)):
             likely &= reduce(operator.or_, map(_has_bits, masks))
-    return likely and among(field, Text.objects.filter(likely | Q(signature_0=None)))
+    return among(field, Text.objects.filter(likely | Q(signature_0=None)), test) if likely else test
 
 
 def _has_bits(mask: list[int]) -> Q:

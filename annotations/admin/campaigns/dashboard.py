@@ -11,7 +11,7 @@ from annotations.admin.campaigns.pages import Scope, campaign_of, done, sent, sh
 from annotations.admin.pages import carry_out, one_page, refusals_shown
 from annotations.models import Campaign, Mode
 from annotations.services.agreement import campaign_agreement
-from annotations.services.campaigns.progress import campaign_progress, skipped_places
+from annotations.services.campaigns.progress import campaign_progress, skips_among
 from annotations.services.campaigns.setup import change_campaign, delete_campaign, has_judgements
 from annotations.services.campaigns.texts import add_texts
 
@@ -26,7 +26,7 @@ def overview(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 
 def skips(request: HttpRequest, scope: Scope) -> HttpResponse:
-    places = skipped_places().filter(item__campaign=scope.campaign).order_by("-pk")
+    places = skips_among(campaign_of(scope).items.all()).order_by("-pk")
     return show_tab(request, scope, "skips", page=one_page(request, places))
 
 

@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 from annotations.admin.data.paging import OpenPages, PagedList, Pages
 from annotations.admin.pages import show
 from annotations.models import Text
+from annotations.services.among import by_index
 from annotations.services.search import matching
 from scoring.text.language import LANGUAGES, direction
 
@@ -34,6 +35,7 @@ class DataAdmin(admin.ModelAdmin):
     class Media:
         css = {"all": ["data/data.css"]}
 
+    @by_index()
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})

@@ -15,6 +15,7 @@ from annotations.admin.data.forms import ExportForm, ImportForm
 from annotations.admin.pages import as_form_error, refusals_shown
 from annotations.models import Dataset, Domain
 from annotations.services import datasets
+from annotations.services.among import by_index
 from annotations.services.cards import count_texts, dataset_card
 from annotations.services.exports import download
 from annotations.services.grants import set_clients
@@ -68,6 +69,7 @@ class DatasetAdmin(DataAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         set_clients(form.instance, form.cleaned_data["clients"])
 
+    @by_index()
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from annotations.models import Text
 
 AHEAD = 1000
+_BY_SUM = {"pk": (F("pk") + 0).asc(), "-pk": (F("pk") + 0).desc()}
 
 
 class Pages(Paginator):
@@ -32,7 +33,7 @@ class Pages(Paginator):
         ids = self.object_list.values_list("pk", flat=True)
         if ids.model is Text and ids.query.has_filters():
             # To save a sort, the database would walk that wide table by id, in search of a few rows.
-            ids = ids.order_by(*((F(key) + 0).asc() if key == "pk" else key for key in ids.query.order_by))
+            ids = ids.order_by(*(_BY_SUM.get(key, key) for key in ids.query.order_by))
         if start > self.count / 2:
             return list(ids.reverse()[self.count - end : self.count - start])
         return list(ids[start:end])

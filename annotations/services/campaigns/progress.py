@@ -107,7 +107,7 @@ def _working(campaign: Campaign) -> list[Member]:
 
 def _stranded(campaign: Campaign, working: list[Member]) -> Counter[str]:
     """By language, the skipped texts that need more answers than there are raters left to give."""
-    skipped = skipped_places().filter(item__campaign=campaign, item__free_places__gt=0, item__gold=None)
+    skipped = skips_among(campaign.items.filter(free_places__gt=0, gold=None))
     claims = Place.objects.filter(item__in=skipped.values("item"), state__in=CLAIMS)
     dealt = defaultdict(set)
     for item, code, free, rater in claims.values_list("item", "item__language", "item__free_places", "rater"):
@@ -224,6 +224,10 @@ def done_assignments(member: Member | OuterRef) -> QuerySet[Assignment]:
 def own_progress(member: Member) -> dict[str, int | None]:
     """What a rater is told. A number of texts left would stand still on a gold text, and give it away."""
     return done_assignments(member).aggregate(done=Count("pk"), previous=Max("pk"))
+
+
+def skips_among(items: QuerySet[Item]) -> QuerySet[Place]:
+    return skipped_places().filter(Exists(items.filter(pk=OuterRef("item"))))
 
 
 def skipped_places() -> QuerySet[Place]:

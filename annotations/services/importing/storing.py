@@ -116,8 +116,8 @@ class Store:
         staged = f"{self._texts} staged JOIN {self._domain_ids} domains ON domains.number = staged.domain"
         run_sql(
             f"INSERT INTO {_TEXT} (dataset_id, rating_count, label, label_se, domain_id, sub_domain_id, "
-            f"{_FIELDS}) SELECT {dataset.pk}, 0, imported_label, imported_label_se, domain_id, sub_domain_id, "
-            f"{_FIELDS} FROM {staged} WHERE text_id IS NULL ORDER BY place"
+            f"{_FIELDS}) SELECT {dataset.pk}, 0, imported_label, imported_label_se, domain_id, "
+            f"sub_domain_id, {_FIELDS} FROM {staged} WHERE text_id IS NULL ORDER BY place"
         )
         for changed, number in self._changes.items():
             # Only what changed is written, so that an edit made meanwhile to another field stands.

@@ -5,11 +5,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django_filters import CharFilter
-from rest_framework import serializers
+from rest_framework import mixins, serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from annotations.models import Role, User
+from annotations.services.among import by_index
 from annotations.services.datasets import datasets_for
 from annotations.services.search import matching
 from readscale.api.permissions import IsAdmin, IsClient, caller
@@ -22,6 +24,12 @@ class ClientsRead(IsAdmin):
         rule = IsClient() if request.method in SAFE_METHODS else IsAdmin()
         self.message = rule.message
         return rule.has_permission(request, view)
+
+
+class LongList(mixins.ListModelMixin):
+    @by_index()
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().list(request, *args, **kwargs)
 
 
 def is_client(request: Request | None) -> bool:

@@ -1,14 +1,14 @@
 from typing import Any
 
 import django_filters
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
 
 from annotations.models import Assignment, Rating, Text
-from annotations.services.among import among
+from annotations.services.among import FEW, among
 from annotations.services.labels import counted_ratings
-from readscale.api.data.base import ClientsRead, HiddenFromClients, granted, is_client, through
+from readscale.api.data.base import ClientsRead, HiddenFromClients, LongList, granted, is_client, through
 
 
 class RatingSerializer(HiddenFromClients, serializers.ModelSerializer):
@@ -47,7 +47,7 @@ class RatingFilters(django_filters.FilterSet):
     current = django_filters.BooleanFilter()
 
 
-class RatingViewSet(viewsets.ReadOnlyModelViewSet):
+class RatingViewSet(LongList, viewsets.ReadOnlyModelViewSet):
     """Ratings with their revisions. A client sees only those that count, and never who gave them."""
 
     queryset = Rating.objects.annotate(campaign=F("assignment__member__campaign__name")).prefetch_related(
@@ -64,7 +64,7 @@ class RatingViewSet(viewsets.ReadOnlyModelViewSet):
         if "rater" in self.request.query_params:
             raise PermissionDenied("Filtering by rater needs the admin role.")
         texts = granted(self.request, Text.objects.all(), "dataset")
-        readable = (
-            among("text", texts) if self.action == "list" else Exists(texts.filter(pk=OuterRef("text")))
-        )
+        # A walk through the ratings soon meets those of many texts. Those of a few are looked up.
+        many = texts[FEW:].exists()
+        readable = Exists(texts.filter(pk=OuterRef("text"))) if many else Q(text__in=texts)
         return ratings.filter(readable) & counted_ratings()

@@ -9,7 +9,15 @@ from annotations.models import Dataset, Domain, Scale, Split, SubDomain, Text
 from annotations.services.search import search_texts, with_external_id
 from annotations.services.texts import at_level, delete_text, save_text
 from readscale.api.bodies import StrictSerializer
-from readscale.api.data.base import SEARCH_HELP, ClientsRead, NameField, NameFilter, granted, through
+from readscale.api.data.base import (
+    SEARCH_HELP,
+    ClientsRead,
+    LongList,
+    NameField,
+    NameFilter,
+    granted,
+    through,
+)
 from scoring.errors import Refusal
 from scoring.levels import LEVELS, level_name
 
@@ -70,7 +78,7 @@ class TextFilters(django_filters.FilterSet):
         return texts.filter(at_level(level))
 
 
-class TextViewSet(viewsets.ModelViewSet):
+class TextViewSet(LongList, viewsets.ModelViewSet):
     """Texts. One that people have judged keeps its wording and cannot be deleted."""
 
     queryset = Text.objects.prefetch_related("dataset", "domain", "sub_domain")
