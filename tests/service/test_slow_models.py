@@ -1,7 +1,6 @@
 """Models that only workers open. Here that is a `prompt` model on a stand-in endpoint."""
 
 import threading
-import time
 
 import pytest
 from django.db import connection
@@ -80,7 +79,7 @@ def test_a_worker_s_refusal_reaches_the_caller(server, post, monkeypatch):
 
 def test_callers_past_the_places_to_wait_get_their_job_at_once(server, post, monkeypatch):
     monkeypatch.setattr(scores, "_places_to_wait", threading.Semaphore(0))
-    monkeypatch.setattr(time, "sleep", lambda seconds: pytest.fail("It waited."))
+    monkeypatch.setattr(scores, "time", None)  # Any wait would need it.
 
     assert post("score/", {"texts": ["A dog."], "model": "slow"}).status_code == 202
 
