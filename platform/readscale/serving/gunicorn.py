@@ -37,7 +37,7 @@ def share_metrics() -> None:
 
 
 class Server(BaseApplication):
-    """`prepare` runs in each first process before it takes requests, and is told whether that is the first."""
+    """`prepare` runs in each process of the start, and is told whether that is the first."""
 
     def __init__(
         self,
