@@ -59,7 +59,8 @@ def with_lockouts(users: QuerySet[User]) -> QuerySet[User]:
     recent = AccessAttempt.objects.filter(attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME)
     counts = recent.values("username", "ip_address").annotate(failures=Sum("failures_since_start"))
     locked = counts.filter(failures__gte=settings.AXES_FAILURE_LIMIT)
-    return users.annotate(locked_out=Q(username__in=[row["username"].removesuffix(KNOWN) for row in locked]))
+    names = [str(row["username"]).removesuffix(KNOWN) for row in locked]
+    return users.annotate(locked_out=Q(username__in=names))
 
 
 @transaction.atomic

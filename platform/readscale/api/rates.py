@@ -63,7 +63,8 @@ class Calls:
         commands = server.pipeline()
         for user_id, calls in news.items():
             key = f"readscale:calls:{minute}:{user_id}"
-            commands.incrby(key, calls).expire(key, 120)
+            commands.incrby(key, calls)
+            commands.expire(key, 120)
         totals = commands.execute()[::2]
         with self._lock:
             for user_id, total in zip(news, totals, strict=True):
