@@ -81,7 +81,8 @@ def test_stopping_leaves_no_process_and_hands_the_job_back(serve, admin_user, st
     (os.killpg if stop == signal.SIGINT else os.kill)(service.process.pid, stop)
 
     until(lambda: all_ended(family), 15)
-    assert not huge.chunks.exclude(due_at=None).exists()
+    if stop != signal.SIGKILL:  # Then a lease may have to lapse.
+        assert not huge.chunks.exclude(due_at=None).exists()
     assert "Traceback" not in service.output
 
 

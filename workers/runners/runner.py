@@ -66,7 +66,7 @@ class Runner:
     def take_turn(self) -> bool:
         """Says whether there was a job for it."""
         if self._may_hold_work:
-            lifecycle.hand_back(self.worker, lost=self._lost_it)
+            lifecycle.hand_back(self.worker.name, lost=self._lost_it)
             self._may_hold_work = False
         # This is all that an idle runner asks, several times a second.
         if not queues.unfinished_jobs(self.worker.queue).exists():

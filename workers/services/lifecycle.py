@@ -153,15 +153,16 @@ def release(job: Job) -> None:
     _free(_lease(job))
 
 
-def hand_back(worker: Worker, *, lost: bool) -> None:
+def hand_back(name: str, *, lost: bool) -> None:
     """Free what is held under a worker's name. If it was `lost`, that counts against it."""
     for leases in _leases():
-        held = leases.filter(holder=worker.name)
+        held = leases.filter(holder=name)
         if lost:
             held.update(due_at=from_now(-1))
         else:
             _free(held)
-    tick()
+    if lost:
+        tick()
 
 
 def cancel(job: Job) -> None:

@@ -78,8 +78,6 @@ def _runners(queues: list[str], scoring_processes: int) -> list[Child]:
 
 def _supervise(children: list[Child], grace: float | None) -> None:
     from workers.runners.clock import tick
-    from workers.services.outages import surviving_outages
-    from workers.services.queues import sign_off
     from workers.services.timing import TICK_SECONDS
 
     upkeep.start()
@@ -92,8 +90,18 @@ def _supervise(children: list[Child], grace: float | None) -> None:
             time.sleep(1)
     finally:
         processes.stop([child.process for child in children if child.process], grace)
-        with surviving_outages():
-            sign_off([child.worker_name for child in children if child.worker_name])
+        _sign_off([child.worker_name for child in children if child.worker_name])
+
+
+def _sign_off(names: list[str]) -> None:
+    """A runner that was slow to stop has been killed, with its work still in its hands."""
+    from workers.services import lifecycle, queues
+    from workers.services.outages import surviving_outages
+
+    with surviving_outages():
+        for name in names:
+            lifecycle.hand_back(name, lost=False)
+        queues.sign_off(names)
 
 
 def _keep_running(child: Child) -> None:
