@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, cast
 
 from django.conf import settings
 from django.core.files import File
@@ -61,7 +61,7 @@ def is_whole(place: str) -> bool:
 @reaching()
 def opened(name: str) -> IO[bytes]:
     """S3's files are downloaded when they are first touched, which here can fail as storage does."""
-    return default_storage.open(name).file
+    return cast(IO[bytes], default_storage.open(name).file)
 
 
 def store(name: str, folder: Path) -> str:

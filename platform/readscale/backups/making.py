@@ -129,7 +129,7 @@ def _copy_model(place: str, archive: ZipFile) -> list[str]:
 
 def _dump(table: Table, archive: ZipFile) -> Dumped:
     member = archive.open(member_of(table.name), "w", force_zip64=True)
-    with BufferedWriter(member, _BUFFER) as stream:  # type: ignore[type-var]
+    with BufferedWriter(member, _BUFFER) as stream:
         engine().dump(table, stream)
     last_id = engine().last_id(table) if table.counts_ids else 0
     return Dumped(columns=list(table.columns), rows=table.count(), last_id=last_id)

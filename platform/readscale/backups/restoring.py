@@ -145,4 +145,4 @@ def _differs(name: str, zipped: ZipFile) -> bool:
 
 
 def _digest(stream: IO[bytes]) -> bytes:
-    return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+    return hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]

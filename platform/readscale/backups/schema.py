@@ -41,7 +41,7 @@ def unknown(migrations: Collection[Migration]) -> list[str]:
 
 
 def models_after(migrations: Collection[Migration]) -> Apps:
-    return MigrationLoader(None).project_state(list(migrations)).apps  # type: ignore[arg-type]
+    return MigrationLoader(None).project_state(list(migrations)).apps
 
 
 def tables_of(models: Apps) -> list[Table]:

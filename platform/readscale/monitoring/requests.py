@@ -66,4 +66,4 @@ def _known_user(request: HttpRequest) -> int | None:
     user = getattr(request, "user", None)
     if type(user) is not User:
         user = getattr(request, "_cached_user", None)
-    return user and user.pk
+    return user.pk if user else None
