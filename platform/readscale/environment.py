@@ -47,7 +47,11 @@ def database(home: Path) -> dict[str, Any]:
         chosen = environ.Env.db_url_config(os.environ["DATABASE_URL"].strip())
         if not url.path.strip("/"):
             raise Refusal(f"DATABASE_URL names no database. Write it like {example}.")
-        chosen["OPTIONS"] = {"connect_timeout": 10, "application_name": APPLICATION, **chosen.get("OPTIONS", {})}
+        chosen["OPTIONS"] = {
+            "connect_timeout": 10,
+            "application_name": APPLICATION,
+            **chosen.get("OPTIONS", {}),
+        }
         return chosen
     return {
         "ENGINE": "django.db.backends.sqlite3",
