@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 
 import numpy as np
 import torch
+from scipy.stats import ortho_group
 from torch.nn.functional import mse_loss
 
 from scoring.encoders.network import Network
@@ -103,7 +104,11 @@ def unexplained(network: Network, batches: list[Batch]) -> float:
 
 
 def weights(network: Network) -> dict[str, np.ndarray]:
-    return {name: weight.detach().numpy() for name, weight in _trained(network).items()}
+    """The axes are mixed, because a head standardises each and would so blow up the least telling ones."""
+    arrays = {name: weight.detach().numpy() for name, weight in _trained(network).items()}
+    width = len(arrays["projection.bias"])
+    rotation = ortho_group.rvs(width, random_state=0).astype(np.float32)
+    return arrays | {name: rotation @ arrays[name] for name in ("projection.weight", "projection.bias")}
 
 
 def _trained(network: Network) -> dict[str, torch.Tensor]:

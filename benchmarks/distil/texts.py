@@ -1,4 +1,4 @@
-"""Unlabelled sentences for a student to learn from. None is a rated sentence of ReadMe++."""
+"""Unlabelled sentences for a student to learn from. They hold none of ReadMe++'s val or test sentences."""
 
 import random
 from collections.abc import Iterable

@@ -105,7 +105,7 @@ class EmbeddingSvm(PieceModel):
 
 
 def encoder_spec(options: Options, usual: EncoderSpec = ENCODER) -> EncoderSpec:
-    """The default is pinned, so training needs no network once `fast` has been prepared."""
+    """The default is pinned, so training needs no network once `fast` has been used."""
     settings = options.read(Settings)
     shaped = settings.layers or settings.pooled > 1 or settings.whole
     if not (options.encoder or shaped):

@@ -6,9 +6,8 @@ import pytest
 
 import readscale
 from scoring.catalog import STARTERS
-from scoring.encoders.source import EncoderSpec
 from scoring.manifest import read_manifest
-from scoring.scorers.embedding_svm import ENCODER
+from scoring.scorers.embedding_svm import ENCODER, usual_encoder
 
 EASY_AND_HARD = {
     "ar": (
@@ -43,8 +42,10 @@ def test_a_starter_is_small_pinned_and_has_a_card(name):
     assert "non-commercial" in (STARTERS / name / "README.md").read_text()
 
 
-def test_training_uses_the_encoder_that_fast_has_prepared():
-    assert EncoderSpec(**read_manifest(STARTERS / "fast")["encoder"]) == ENCODER
+def test_training_needs_no_download_beyond_that_of_fast():
+    student = usual_encoder(STARTERS / "fast")
+
+    assert (student.id, student.revision, student.digest) == (ENCODER.id, ENCODER.revision, ENCODER.digest)
 
 
 @pytest.mark.starter

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from django.conf import settings
+from scipy.spatial.distance import pdist
 
 from benchmarks.distil import student
 from scoring.catalog import open_folder
@@ -59,7 +60,7 @@ def test_lessons_bring_a_student_closer_to_its_teacher(taught):
     assert after < 0.9 * before
 
 
-def test_both_backends_run_the_network_that_was_trained(taught, tiny_encoder):
+def test_both_backends_keep_the_distances_of_the_network_that_was_trained(taught, tiny_encoder):
     path, network, *_ = taught
     windows, _ = WindowCutter(tiny_encoder)(TEXTS[:4])
     trained = torch.cat([network(input_ids=torch.tensor([each])) for each in windows]).detach().numpy()
@@ -68,7 +69,7 @@ def test_both_backends_run_the_network_that_was_trained(taught, tiny_encoder):
         TorchEncoder(tiny_encoder, pin_student(path), "cpu"),
         open_encoder(pin_student(path), RUNTIME),
     ):
-        assert np.abs(encoder.encode(TEXTS[:4]).vectors - trained).mean() < 0.15 * trained.std(axis=0).mean()
+        np.testing.assert_allclose(pdist(encoder.encode(TEXTS[:4]).vectors), pdist(trained), rtol=0.1)
 
 
 def test_a_model_and_its_correction_each_carry_one_copy_of_the_student(model, tmp_path):
