@@ -73,6 +73,7 @@ def _samples(texts: int) -> dict[str, list[object]]:
         "dataset": [LARGE, SMALL],
         "campaign": [LARGE],
         "scale": ["cefr"],
+        "split": ["train", "test"],
         "language": ["ar", "ru", "de"],
         "domain": ["Domain 7"],
         "sub_domain": ["Part 1"],

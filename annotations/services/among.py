@@ -18,6 +18,7 @@ from annotations.services.bulk import run_sql
 
 FEW = 40_000
 """Up to here, rows are looked up by id. More lie close enough together to be met on a walk."""
+_PLANNING = ["random_page_cost = 1", "enable_seqscan = off", "enable_bitmapscan = off", "jit = off"]
 
 
 @contextmanager
@@ -27,7 +28,7 @@ def by_index() -> Iterator[None]:
         yield
         return
     with transaction.atomic():
-        run_sql("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off")
+        run_sql("; ".join(f"SET LOCAL {setting}" for setting in _PLANNING))
         yield
 
 

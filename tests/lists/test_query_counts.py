@@ -50,8 +50,9 @@ def add_one_of_everything(name, admin):
     add_texts(campaign)
     add_member(campaign, rater)
     set_gold(campaign, gold, 3)
-    answer_next(rater, own)
-    answer_next(rater, campaign)
+    # Whichever text is dealt, a rating of A1 leaves the disputed one disputed.
+    answer_next(rater, own, level=1)
+    answer_next(rater, campaign, level=1)
     answers.skip(rater, next_assignment(rater, MAIN).id, "Broken.")
 
     now, model = timezone.now(), TrainedModel.objects.create(name=name, scale="cefr")
