@@ -8,11 +8,14 @@ import click
 
 from benchmarks import corpora
 from benchmarks.harness import Home, scratch_home
+from scoring.blending.settings import FOR_SENTENCES
 from scoring.catalog import STARTERS
+from scoring.encoders import student
 
+_README = ["--dataset", "readme", "--documents", "documents"]
 RECIPES = {
-    "fast": ["embedding-svm", "--dataset", "readme", "--documents", "documents"],
-    "accurate": ["blend", "--dataset", "readme", "--documents", "documents"],
+    "fast": ["embedding-svm", *_README, "--encoder", str(STARTERS / "fast" / student.FILE)],
+    "accurate": ["blend", *_README, "--members", FOR_SENTENCES.replace("12 pooled=4", "8 pooled=2")],
     "passage": ["blend", "--dataset", "clear"],
 }
 
