@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.contrib.auth import authenticate
+from django.http import HttpRequest
 
 from annotations.models import User
 from scoring import limits
@@ -25,7 +26,8 @@ def test_a_first_start_serves_a_trained_model_and_recovers_its_processes(serve, 
     service = serve(REDIS_URL="")
     url, api = service.url, service.api(client_user)
 
-    assert authenticate(username="admin", password=re.search(r"Password: (\S+)", service.output)[1])
+    password = re.search(r"Password: (\S+)", service.output)[1]
+    assert authenticate(HttpRequest(), username="admin", password=password)
     [at_once] = api.post(f"{url}/api/v1/score/", json={"texts": ["The dog slept."]}).json()["results"]
     children = [child for child in service.process.children() if "spawn_main" in " ".join(child.cmdline())]
     if sys.platform == "linux":
