@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import Max, Min, OuterRef, Subquery
 
@@ -5,7 +7,7 @@ from annotations.services.bulk import run_with_rows
 from annotations.services.signatures import SIGNATURE, text_signatures
 
 
-def sign_texts(apps, schema_editor):
+def sign_texts(apps: Any, schema_editor: Any) -> None:
     texts = apps.get_model("annotations", "Text").objects.order_by("pk")
     settings = ", ".join(f"{field} = column{number}" for number, field in enumerate(SIGNATURE, 2))
     last = 0
@@ -18,7 +20,7 @@ def sign_texts(apps, schema_editor):
         last = rows[-1][0]
 
 
-def measure_spans(apps, schema_editor):
+def measure_spans(apps: Any, schema_editor: Any) -> None:
     text, rating, exclusion = (
         apps.get_model("annotations", name) for name in ("Text", "Rating", "Exclusion")
     )

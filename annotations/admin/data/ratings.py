@@ -24,7 +24,7 @@ class TextLanguageFilter(LanguageFilter):
 class DistantFilter(admin.RelatedFieldListFilter):
     """By a field of the rating's text or assignment."""
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> QuerySet[Rating]:
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> Any:
         if self.used_parameters.keys() != {self.lookup_kwarg}:
             return super().queryset(request, queryset)
         field, _, rest = self.field_path.partition("__")
@@ -61,7 +61,7 @@ class RatingAdmin(DataAdmin):
     search_help_text = "Words from the text, or a rater's name."
     slow_to_count = ["q", "language", "text__dataset__id__exact", "assignment__member__campaign__id__exact"]
 
-    def get_ordering(self, request: HttpRequest) -> list[str]:
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
         # The newest come first, but not among equals: each row that a sort meets would displace another.
         return ["pk" if ORDER_VAR in request.GET else "-pk"]
 
