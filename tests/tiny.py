@@ -12,7 +12,7 @@ from scoring.catalog import open_folder
 from scoring.training.examples import Example
 from scoring.training.options import Options
 from scoring.training.train import train_model
-from workers.services.versions import publish_version
+from workers.services.versions import add_version, stored
 
 PLAIN = {
     "en": "the dog cat is big we go home see you my red eat",
@@ -35,6 +35,11 @@ def made_up_examples(count, seed=0):
         chance.shuffle(words)
         examples.append(Example(" ".join(words).capitalize() + ".", language, level))
     return examples
+
+
+def publish_version(name, folder, **fields):
+    with stored(name, folder) as files:
+        return add_version(name, files, **fields)
 
 
 def store_texts(dataset, examples, labels, **fields):

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from annotations.models import Dataset
+from tests.tiny import publish_version
 from workers.models import Job, ModelVersion
 from workers.runners.execute import execute
-from workers.services import versions
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_the_api_gives_the_report_of_the_command_line(dataset, api, cli, finish)
 
 def test_a_job_keeps_the_versions_that_were_live(dataset, api, finish, tiny_model, tmp_path):
     for name in "ab":
-        versions.publish_version("ours", shutil.copytree(tiny_model, tmp_path / name))
+        publish_version("ours", shutil.copytree(tiny_model, tmp_path / name))
     accepted = api.post("/api/v1/evaluations/", {"model": "ours", "against": "ours", "dataset": "made-up"})
     for number in (1, 2):
         ModelVersion.objects.filter(number=number).update(live=number == 2)

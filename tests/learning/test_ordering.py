@@ -13,7 +13,7 @@ from scoring.training.examples import Example
 from scoring.training.gain import by_gain, with_random_share
 from scoring.training.kernel import kernel
 from tests.campaigns.acting import answer_next, finish, ratings_per_text
-from tests.tiny import made_up_examples
+from tests.tiny import made_up_examples, publish_version
 from workers.models import Job
 from workers.runners import clock
 from workers.runners.execute import execute
@@ -37,7 +37,7 @@ def start(dataset, raters):
 @pytest.fixture
 def tick(db, tiny_model, tmp_path):
     """Let the service look for work and do it. Says how many jobs there were."""
-    versions.publish_version("tiny", shutil.copytree(tiny_model, tmp_path / "copy"))
+    publish_version("tiny", shutil.copytree(tiny_model, tmp_path / "copy"))
     versions.make_default("tiny")
 
     def run():

@@ -5,7 +5,7 @@ import pytest
 
 from readscale import environment
 from scoring.manifest import write_manifest
-from workers.services.versions import publish_version
+from tests.tiny import publish_version
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ from playwright.sync_api import expect
 
 from annotations.models import Role
 from tests.rsrs.reference import losses_of
+from tests.tiny import publish_version
 from workers.models import Job
 from workers.runners.execute import execute
-from workers.services import scores, versions
+from workers.services import scores
 
 TEXT = "The <dog> is big. A cat naps."
 
@@ -18,7 +19,7 @@ TEXT = "The <dog> is big. A cat naps."
 @pytest.fixture
 def stored(db, make_rsrs, tiny_masked, tmp_path):
     scorer = make_rsrs(tiny_masked, penalty=8)
-    versions.publish_version("ours", shutil.copytree(scorer.folder, tmp_path / "model"))
+    publish_version("ours", shutil.copytree(scorer.folder, tmp_path / "model"))
     return scorer
 
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from annotations.models import Role
 from scoring.analysis import report_on
 from scoring.scorers.base import Estimate, Scorer
+from tests.tiny import publish_version
 from workers.services import versions
 
 EASY = "We see Okonkwo 🎉 go home."
@@ -17,7 +18,7 @@ TEXT = f"{EASY} {HARD}"
 
 @pytest.fixture
 def default_model(db, tiny_model, tmp_path):
-    versions.publish_version("tiny", shutil.copytree(tiny_model, tmp_path / "model"))
+    publish_version("tiny", shutil.copytree(tiny_model, tmp_path / "model"))
     versions.make_default("tiny")
 
 

@@ -18,7 +18,7 @@ from scoring import catalog
 from scoring.evaluation.plans import ALL
 from scoring.recipes import Recipe
 from tests.campaigns.acting import answer_next
-from tests.tiny import made_up_examples
+from tests.tiny import made_up_examples, publish_version
 from workers.models import Job, Schedule
 from workers.runners.execute import execute
 from workers.services import evaluation, schedules, scores, snapshots, training, versions
@@ -83,7 +83,7 @@ def _models(dataset, admin, mark):
     for _ in range(2):
         with TemporaryDirectory() as scratch:
             folder = shutil.copytree(catalog.STARTERS / "fast", Path(scratch, "version"))
-            version = versions.publish_version("ours", folder, dataset=dataset, training=record)
+            version = publish_version("ours", folder, dataset=dataset, training=record)
         job = training.start_training("ours", dataset, recipe, admin)
         packed = snapshots.packed(snapshots.gather(dataset, 5))
         dataset.snapshots.create(job=job, version=version, holds_val=False, **packed)

@@ -16,6 +16,7 @@ from scoring import limits
 from tests.installation import until
 from tests.prompting.parts import train_prompt
 from tests.service.conftest import all_ended
+from tests.tiny import publish_version
 from workers.models import DefaultModel, Job, State
 from workers.services import scores, versions
 
@@ -51,7 +52,7 @@ def test_a_default_model_that_needs_torch_stays_out_of_the_web_process(
 ):
     scorer = train_prompt(tmp_path / "version", settings.READSCALE_RUNTIME, tiny_chat_model)
     [expected] = scorer.score(["The dog slept."])
-    versions.publish_version("asked", scorer.folder)
+    publish_version("asked", scorer.folder)
     versions.make_default("asked")
     service = serve(REDIS_URL="")
     url, api = service.url, service.api(client_user)

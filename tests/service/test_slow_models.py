@@ -7,6 +7,7 @@ from django.db import connection
 
 from scoring import pacing
 from tests.installation import until
+from tests.tiny import publish_version
 from workers.models import Chunk, Job, State, Worker
 from workers.runners import score
 from workers.runners.execute import execute
@@ -19,7 +20,7 @@ TEXTS = [f"The dog slept {'very ' * (number % 15)}well on night {number}." for n
 @pytest.fixture
 def server(db, endpoint, settings, tmp_path):
     settings.READSCALE_RUNTIME = endpoint.runtime
-    versions.publish_version("slow", endpoint.train(tmp_path / "version").folder)
+    publish_version("slow", endpoint.train(tmp_path / "version").folder)
     return endpoint
 
 

@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.auth import authenticate
-from django.http import HttpRequest
 from django.contrib.auth.models import Permission
 from django.core.management import call_command
+from django.http import HttpRequest
 from rest_framework.test import APIClient
 
 from annotations.models import Rating, Role, Token, User

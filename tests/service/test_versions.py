@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from scoring.errors import Refusal
+from tests.tiny import publish_version
 from workers.runners.execute import execute
 from workers.services import scores, versions
 
@@ -31,7 +32,7 @@ def test_a_model_keeps_one_scale(publish, tiny_model, tmp_path):
     (folder / "manifest.json").write_text(json.dumps({**manifest, "scale": "ease"}))
 
     with pytest.raises(Refusal, match="on the cefr scale"):
-        versions.publish_version("ours", folder)
+        publish_version("ours", folder)
     assert folder.exists()
 
 

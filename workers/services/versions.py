@@ -64,12 +64,6 @@ def check_new_name(name: str, scale: str | None = None) -> None:
         )
 
 
-def publish_version(name: str, folder: Path, **fields: Any) -> ModelVersion:
-    """Move a finished folder in."""
-    with stored(name, folder) as files:
-        return add_version(name, files, **fields)
-
-
 @contextmanager
 def stored(name: str, folder: Path) -> Iterator[Files]:
     """Move a folder into storage, for `add_version` to name within the block.
