@@ -27,7 +27,7 @@ def test_an_admin_goes_from_the_form_to_plots(dataset, page_for, admin_user):
     for name, value in {"model": "fkgl", "dataset": "made-up", "against": "length"}.items():
         page.select_option(f"[name={name}]", value)
     with page.expect_navigation():
-        page.click("[value=Evaluate]")
+        page.get_by_role("button", name="Evaluate").click()
     execute(Job.objects.get().pk)
     page.wait_for_selector(".report-summary")
 
