@@ -13,7 +13,7 @@ def command(file: Path, replace: bool) -> None:
 
     \b
     Example:
-      READSCALE_HOME=restored readscale restore readscale.zip
+      readscale restore readscale.zip
     """
     from readscale.database import start_django
 
