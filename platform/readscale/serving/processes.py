@@ -36,6 +36,14 @@ def exit_on_signals(*signals: signal.Signals) -> None:
                 child.terminate()
         sys.exit(0)
 
+    def leave_later(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exit that interrupts a finaliser."""
+        if lost.exc_type is not SystemExit:
+            return sys.__unraisablehook__(lost)
+        signal.signal(signals[-1], leave)
+        threading.Timer(0.05, os.kill, [os.getpid(), signals[-1]]).start()
+
+    sys.unraisablehook = leave_later
     for each in signals:
         signal.signal(each, leave)
 
