@@ -68,3 +68,8 @@ def documents(data: Path, *, for_calibration: bool) -> list[Example]:
 
 def passages(data: Path) -> list[str]:
     return [each.text for each in clear(data, "train")]
+
+
+def repeated(sentences: list[str], count: int) -> list[str]:
+    """A number keeps the repeats distinct, so that nothing can be scored once for many."""
+    return [f"{sentences[at % len(sentences)]} {at // len(sentences)}" for at in range(count)]

@@ -78,7 +78,7 @@ class Load:
 
 def open_campaign(site: Installation, sentences: list[str], texts: int, raters: int) -> list[Caller]:
     table = io.StringIO()
-    rows = ([f"{sentences[at % len(sentences)]} {at // len(sentences)}"] for at in range(texts))
+    rows = ([text] for text in corpora.repeated(sentences, texts))
     csv.writer(table).writerows([["text"], *rows])
     files = {"file": ("load.csv", table.getvalue())}
     site.admin.post("imports/", data={"dataset": "load"}, files=files).raise_for_status()

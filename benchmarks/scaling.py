@@ -46,8 +46,7 @@ def rate(site: Installation, texts: list[str], model: str, cores_of_workers: lis
 @click.option("--model", default="fast", show_default=True, help="A built-in model, but no formula.")
 def main(data: Path, count: int, model: str) -> None:
     sentences = [each.text for each in corpora.readme(data, "val")]
-    # A number keeps the repeats distinct, so that nothing can be scored once for many.
-    texts = [f"{sentences[at % len(sentences)]} {at // len(sentences)}" for at in range(count)]
+    texts = corpora.repeated(sentences, count)
     first, second = both = sorted(os.sched_getaffinity(0))[:2]
 
     with installation(scaled=True, READSCALE_DEVICE="cpu", READSCALE_WEB_PROCESSES="1") as site:

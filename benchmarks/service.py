@@ -32,8 +32,7 @@ Work = Callable[[list[str]], list[Any]]
 @click.option("--model", default="fast", show_default=True)
 def main(data: Path, count: int, model: str) -> None:
     sentences = [each.text for each in corpora.readme(data, "val")]
-    # A number keeps the repeats distinct, so that nothing can be scored once for many.
-    many = [f"{sentences[at % len(sentences)]} {at // len(sentences)}" for at in range(count)]
+    many = corpora.repeated(sentences, count)
     bare, sample = partial(readscale.score, model=model), many[: count // 5]
     bare(sentences)
 

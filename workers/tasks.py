@@ -13,7 +13,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from workers.models import Device, Job, Worker
-from workers.services.timing import TICK_SECONDS
+from workers.services.timing import REDIS_TIMEOUTS, TICK_SECONDS
 
 if TYPE_CHECKING:
     from workers.runners.runner import Runner
@@ -37,7 +37,7 @@ app.conf.update(
     worker_redirect_stdouts=False,
     # A frozen or absent Redis must not hold a request. Workers find the job without its message.
     task_publish_retry=False,
-    broker_transport_options={"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0},
+    broker_transport_options={**REDIS_TIMEOUTS, "max_retries": 0},
     broker_connection_max_retries=None,
     beat_scheduler=f"{__name__}:Clock",
 )

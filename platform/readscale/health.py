@@ -14,6 +14,7 @@ from annotations.models import User
 from scoring.errors import Refusal
 from workers import storage
 from workers.services.queues import queue_figures
+from workers.services.timing import REDIS_TIMEOUTS
 from workers.services.versions import check_usable, resolve
 
 logger = logging.getLogger(__name__)
@@ -68,4 +69,4 @@ def _check_workers() -> None:
 
 @cache
 def _redis(url: str) -> Redis:
-    return Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)
+    return Redis.from_url(url, **REDIS_TIMEOUTS)

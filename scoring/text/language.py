@@ -76,7 +76,7 @@ def detect_language(text: str) -> str:
 
 
 def _is_plainly_english(sample: str) -> bool:
-    """A tenth of the identifier's work. French cannot be told from its neighbours in this way."""
+    """Quicker than the identifier. French cannot be told from its neighbours in this way."""
     words = find_words(sample) if sample.isascii() else []
     if len(words) <= _FEW_WORDS:
         return False

@@ -18,6 +18,7 @@ from rest_framework.throttling import BaseThrottle
 
 from annotations.models import Role, User
 from scoring.errors import OverLimit
+from workers.services.timing import REDIS_TIMEOUTS
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ class Calls:
         self._counts: Counter[int] = Counter()
         self._unshared: Counter[int] = Counter()
         if redis_url:
-            server = redis.from_url(redis_url, socket_timeout=2, socket_connect_timeout=2)
+            server = redis.from_url(redis_url, **REDIS_TIMEOUTS)
             threading.Thread(target=self._keep_sharing, args=[server], daemon=True).start()
 
     def add(self, user_id: int, minute: int) -> int:
