@@ -21,6 +21,13 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def go_offline(page):
+    """The switch may reach the page late, so go on only when one of its requests has failed."""
+    page.context.set_offline(True)
+    answers = (page.evaluate("fetch(location).then(() => true, () => false)") for _ in range(100))
+    assert not all(answers)
+
+
 def shown(page):
     return page.locator(".words").all_text_contents()
 
@@ -123,7 +130,7 @@ def test_a_phone_says_that_it_is_offline_however_far_down_the_rater_is(page_for,
     page.get_by_role("button", name="Now rate them").tap()
     for level in page.get_by_role("button", name="B1").all():
         level.tap()
-    page.context.set_offline(True)
+    go_offline(page)
     page.get_by_role("button", name="Submit").tap()
 
     expect(page.get_by_text("The connection has dropped")).to_be_in_viewport()
@@ -157,7 +164,7 @@ def rating(page_for, add_texts, start, rater):
 
 
 def test_a_dropped_connection_or_an_expired_login_loses_no_rating(rating, rater):
-    rating.context.set_offline(True)
+    go_offline(rating)
     press(rating, "2", "5")
     expect(rating.get_by_text("The connection has dropped. Your answer is kept")).to_be_visible()
     rating.context.set_offline(False)
@@ -192,13 +199,14 @@ def test_two_offline_tabs_keep_each_others_answers(rating):
     wait_for(other, 0)
     press(rating, "2")
     wait_for(rating, 1)
-    rating.context.route("**/submit/**", lambda route: route.abort())
     for tab, key in [(rating, "6"), (other, "3")]:
+        go_offline(tab)
         press(tab, key)
         expect(tab.get_by_text("Your answer is kept")).to_be_visible()
     context, address = rating.context, rating.url
     rating.close(), other.close()
-    context.unroute("**/submit/**")
+    assert stored("level") == [(2,)]
+    context.set_offline(False)
     later = context.new_page()
     later.goto(address)
 
