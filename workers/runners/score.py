@@ -9,6 +9,7 @@ from scoring.pacing import Pace, size_of, watched
 from scoring.scorers.base import Estimator, Scorer
 from workers.models import Chunk, Job
 from workers.services import lifecycle, versions
+from workers.services.causes import scoring_with
 from workers.services.marks import is_transliterated
 from workers.services.scores import JobResult, pack, unpack
 
@@ -27,7 +28,8 @@ class _Item(NamedTuple):
 
 def run(job: Job) -> None:
     assert job.chunk is not None
-    scorer, pace = versions.open_version(job.model_name, job.version), paces[job.reference]
+    with scoring_with(job.model_name):
+        scorer, pace = versions.open_version(job.model_name, job.version), paces[job.reference]
     if scorer.folder:
         loaded[job.reference] = scorer.estimator
     inputs = unpack(job.chunk.inputs)
@@ -40,11 +42,12 @@ def run(job: Job) -> None:
 
 def _score(job: Job, scorer: Scorer, items: list[_Item]) -> list[JobResult]:
     asked = job.request.get("transliterated")
-    results = scorer.score(
-        [item.text for item in items],
-        [job.language or item.language for item in items],
-        transliterated=[item.transliterated if asked is None else asked for item in items],
-    )
+    with scoring_with(job.model_name):
+        results = scorer.score(
+            [item.text for item in items],
+            [job.language or item.language for item in items],
+            transliterated=[item.transliterated if asked is None else asked for item in items],
+        )
     return [cast(JobResult, {**each, **item.additions}) for each, item in zip(results, items, strict=True)]
 
 

@@ -19,6 +19,7 @@ from scoring.pacing import runs, size_of
 from scoring.results import Result
 from workers.models import UNFINISHED, Chunk, Device, Job, Kind, Queue, State
 from workers.services import jobs, lifecycle, versions
+from workers.services.causes import scoring_with
 from workers.services.jobs import Conflict
 from workers.services.placement import needs_worker
 
@@ -62,10 +63,10 @@ def score_now(
     """The results, or the job that will have them if a worker's model needs more than a few seconds."""
     name, version = versions.resolve(model)
     if not needs_worker(name, version):
-        scorer = versions.open_version(name, version)
-        return scorer.score(
-            texts, [language] * len(texts), transliterated=[bool(transliterated)] * len(texts)
-        )
+        with scoring_with(name):
+            return versions.open_version(name, version).score(
+                texts, [language] * len(texts), transliterated=[bool(transliterated)] * len(texts)
+            )
     job = start_job(
         texts,
         owner=owner,

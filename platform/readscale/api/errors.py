@@ -12,6 +12,7 @@ from rest_framework.views import exception_handler
 
 from readscale.failures import outage
 from scoring.errors import OverLimit, Refusal
+from workers.services.causes import told_to
 from workers.services.jobs import Conflict
 
 logger = logging.getLogger(__name__)
@@ -25,15 +26,16 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         status, message, seconds = passing
         return Response({"detail": message}, status=status, headers={"Retry-After": str(seconds)})
     if isinstance(error, Refusal):
-        return Response({"detail": str(error)}, status=409 if isinstance(error, Conflict) else 400)
+        detail = told_to(context["request"].user, str(error))
+        return Response({"detail": detail}, status=409 if isinstance(error, Conflict) else 400)
     if isinstance(error, ProtectedError):
         return Response(
             {"detail": "Other records depend on this one. Remove or move them first."}, status=409
         )
     response = exception_handler(error, context)
-    if response is not None and (detail := _detail(error)):
+    if response is not None and (words := _detail(error)):
         fields = response.data if isinstance(response.data, dict) else {}
-        response.data = {**fields, "detail": detail}
+        response.data = {**fields, "detail": words}
     return response
 
 

@@ -9,6 +9,7 @@ from rest_framework.reverse import reverse
 
 from workers.models import Job, State, Worker
 from workers.services import queues
+from workers.services.causes import told_to
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -32,10 +33,13 @@ class JobSerializer(serializers.ModelSerializer):
         read_only_fields = fields
 
     def get_error(self, job: Job) -> str | None:
-        return job.error if job.state == State.FAILED else None
+        return self._told(job.error) if job.state == State.FAILED else None
 
     def get_notice(self, job: Job) -> str | None:
-        return None if job.finished else queues.notice(job, self._workers)
+        return None if job.finished else self._told(queues.notice(job, self._workers))
+
+    def _told(self, message: str | None) -> str | None:
+        return message and told_to(self.context["request"].user, message)
 
     @cached_property
     def _workers(self) -> list[Worker]:
@@ -44,4 +48,5 @@ class JobSerializer(serializers.ModelSerializer):
 
 def accepted(job: Job, request: Request) -> Response:
     location = reverse("job-detail", [job.pk], request=request)
-    return Response(JobSerializer(job).data, status=202, headers={"Location": location})
+    described = JobSerializer(job, context={"request": request}).data
+    return Response(described, status=202, headers={"Location": location})

@@ -113,7 +113,7 @@ class JobViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
         """Stop a job, keeping the results that it has. A finished job stays as it is."""
         job = self.get_object()
         lifecycle.cancel(job)
-        return Response(JobSerializer(job).data)
+        return Response(self.get_serializer(job).data)
 
     @extend_schema(parameters=[ResultRangeSerializer], responses=answers(ResultPage))
     @action(["get"], detail=True, filter_backends=[], pagination_class=None)
