@@ -23,6 +23,8 @@ class Fit(models.Model):
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="fits")
     scale = models.CharField(max_length=8, choices=Scale)
     stamp = models.CharField(max_length=200, help_text="Differs once the judgements have changed.")
+    changes = models.BigIntegerField(db_default=0, help_text="Rises whenever they may have changed.")
+    checked = models.BigIntegerField(null=True, help_text="The count at which the stamp was last right.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "scale"], name="one_fit_per_scale")]

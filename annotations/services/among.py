@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import BooleanField, Case, F, Lookup, Q, QuerySet, When
+from django.db.models import BooleanField, Case, F, Lookup, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import RawSQL
 
 from annotations.services.arrays import integer_rows
@@ -33,13 +33,15 @@ def by_index() -> Iterator[None]:
 
 
 def among(field: str, rows: QuerySet[Any], costly: Q | None = None) -> Q:
-    """`field` is the id of one of the rows, and `costly` holds, which is tested only then."""
+    """`field` is the id of one of the rows, for which `costly` holds too. That is tested on no other."""
     ids = integer_rows(rows, "pk")[:, 0]
+    if costly and field != "pk":
+        passing = rows.model.objects.filter(costly)
+        if len(ids) <= FEW:
+            return among(field, passing.filter(_listed("pk", ids)))
+        costly = refers_to(field, passing)
     if len(ids) <= FEW:
-        # Django would take longer to prepare them as parameters than the database to read their rows.
-        return Q(**{f"{field}__in": RawSQL(",".join(map(str, ids.tolist())), []) if len(ids) else []}) & (
-            costly or Q()
-        )
+        return _listed(field, ids) & (costly or Q())
     first, last = int(ids.min()), int(ids.max())
     marks = np.zeros(last - first + 1, np.uint8)
     marks[ids - first] = 1
@@ -49,6 +51,16 @@ def among(field: str, rows: QuerySet[Any], costly: Q | None = None) -> Q:
     return within & Q(
         Case(When(marked, then=costly), default=False, output_field=BooleanField()) if costly else marked
     )
+
+
+def refers_to(field: str, rows: QuerySet[Any]) -> Q:
+    """Tested row by row. PostgreSQL would turn an EXISTS into a search of all `rows`."""
+    return Q(**{field: Subquery(rows.filter(pk=OuterRef(field)).values("pk"))})
+
+
+def _listed(field: str, ids: np.ndarray) -> Q:
+    # Django would take longer to prepare them as parameters than the database to read their rows.
+    return Q(**{f"{field}__in": RawSQL(",".join(map(str, ids.tolist())), []) if len(ids) else []})
 
 
 class _Marked(Lookup):

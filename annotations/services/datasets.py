@@ -1,7 +1,7 @@
 """Finding, changing and deleting datasets."""
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotations.models import Action, Adjudication, Campaign, Comparison, Dataset, Rating, Role, Text, User
@@ -29,6 +29,18 @@ def find_dataset(name: str, user: User | None = None) -> Dataset:
 def text_count(field: str) -> Subquery:
     """For annotating datasets or domains."""
     return count_of(Text.objects.filter(**{field: OuterRef("pk")}))
+
+
+def languages_of(dataset: Dataset) -> list[str]:
+    """It leaps from each to the next in an index, where DISTINCT would read every text."""
+    following = f"SELECT MIN(language) FROM {Text._meta.db_table} WHERE dataset_id = %s AND language > code"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH RECURSIVE found (code) AS (SELECT '' UNION ALL SELECT ({following}) FROM found "
+            "WHERE code IS NOT NULL) SELECT code FROM found WHERE code > ''",
+            [dataset.pk],
+        )
+        return [code for (code,) in cursor]
 
 
 def check_dataset_name(name: str) -> None:

@@ -19,7 +19,7 @@ from annotations.models.texts import DISPUTED_SPAN
 from annotations.services import audit
 from annotations.services.campaigns.judgements import withdraw
 from annotations.services.campaigns.places import end_leases, give_back, lock, take_back
-from annotations.services.estimates import refresh_ease
+from annotations.services.estimates import note_change, refresh_ease
 from annotations.services.labels import refresh_labels
 from scoring.errors import Refusal
 
@@ -95,6 +95,7 @@ def _answered_places(exclusion: Exclusion) -> QuerySet[Place]:
 
 
 def _follow(exclusion: Exclusion) -> None:
+    note_change(exclusion.dataset_id)
     rated = Rating.objects.filter(rater=exclusion.rater_id).values("text")
     refresh_labels(Text.objects.filter(dataset=exclusion.dataset_id, pk__in=rated))
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from django.db import transaction
+from django.db.models import F
 from numpy.typing import NDArray
 
 from annotations.models import Dataset, Estimate, Fit, Scale, Text
 from annotations.services.arrays import integer_rows
-from annotations.services.bulk import run_with_rows
+from annotations.services.bulk import run_sql, run_with_rows
 from annotations.services.campaigns.places import lock
 from annotations.services.labels import counted_comparisons, counted_ratings, refresh_labels
 
@@ -27,6 +28,22 @@ def refresh_estimates(dataset: Dataset) -> None:
     refresh_ease(dataset)
 
 
+def note_change(dataset_id: int) -> None:
+    """Call under `lock`, in whatever changes a dataset's judgements, exclusions or imported labels."""
+    run_sql(f"UPDATE {Fit._meta.db_table} SET changes = changes + 1 WHERE dataset_id = {dataset_id:d}")
+
+
+def refresh_if_noted(dataset: Dataset) -> None:
+    """`refresh_estimates` for a list, which cannot afford to read every judgement to find none changed."""
+    if dataset.fits.filter(checked=F("changes")).count() == len(Scale):
+        return
+    with transaction.atomic():
+        lock(pk=dataset.pk)
+        fits = [dataset.fits.get_or_create(scale=scale)[0] for scale in (Scale.CEFR, Scale.EASE)]
+    for fit, refresh in zip(fits, (refresh_adjusted, refresh_ease), strict=True):
+        dataset.fits.filter(pk=fit.pk, stamp=refresh(dataset)).update(checked=fit.changes)
+
+
 def rating_rows(dataset: Dataset) -> Ints:
     return integer_rows(counted_ratings().filter(text__dataset=dataset), "text", "rater", "level")
 
@@ -41,30 +58,33 @@ def comparison_rows(dataset: Dataset) -> Ints:
     return rows[np.unique(judged, axis=0, return_index=True)[1], :2]
 
 
-def refresh_adjusted(dataset: Dataset) -> None:
+def refresh_adjusted(dataset: Dataset) -> str:
+    """Like `refresh_ease`, it returns the stamp of the judgements that it read."""
     rows = rating_rows(dataset)
     stamp = _stamp(np.sort((rows[:, 0] << 28) + (rows[:, 1] << 3) + rows[:, 2]))
     if _is_stored(dataset, Scale.CEFR, stamp):
-        return
+        return stamp
     from scoring.stats.severity import fit_severity
     from scoring.stats.votes import Votes
 
     votes = Votes.from_rows(rows)
     fit = fit_severity(votes)
     _store(dataset, Scale.CEFR, stamp, [votes.text_ids, fit.adjusted, fit.adjusted_se])
+    return stamp
 
 
-def refresh_ease(dataset: Dataset) -> None:
+def refresh_ease(dataset: Dataset) -> str:
     rows = comparison_rows(dataset)
     ids, positions = np.unique(rows, return_inverse=True)
     means, sds = _imported_ease(dataset, ids)
     stamp = _stamp(rows, means, sds, np.array([dataset.scale]) if len(rows) else rows)
     if _is_stored(dataset, Scale.EASE, stamp):
-        return
+        return stamp
     from scoring.stats.bradley_terry import fit_bradley_terry
 
     fit = fit_bradley_terry(positions[:, 0], positions[:, 1], means, sds)
     _store(dataset, Scale.EASE, stamp, [ids, fit.score, fit.se])
+    return stamp
 
 
 def _imported_ease(dataset: Dataset, ids: Ints) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +116,7 @@ def _store(dataset: Dataset, scale: Scale, stamp: str, columns: Sequence[np.ndar
     The stamp is set last, and only if no fit to other judgements wrote in between.
     """
     writing = f"writing {stamp}"
-    Fit.objects.update_or_create(dataset=dataset, scale=scale, defaults={"stamp": writing})
+    Fit.objects.update_or_create(dataset=dataset, scale=scale, defaults={"stamp": writing, "checked": None})
     fit = dataset.fits.filter(scale=scale)
     stored = Estimate.objects.filter(text__dataset=dataset).exclude(**{_COLUMNS[scale][0]: None})
     unjudged = np.setdiff1d(integer_rows(stored, "text"), columns[0])
@@ -106,7 +126,7 @@ def _store(dataset: Dataset, scale: Scale, stamp: str, columns: Sequence[np.ndar
             span = slice(start, start + _BATCH)
             with transaction.atomic():
                 lock(pk=dataset.pk)
-                fit.exclude(stamp__in=[stamp, writing]).update(stamp="mixed")
+                fit.exclude(stamp__in=[stamp, writing]).update(stamp="mixed", checked=None)
                 _write(scale, texts[span].tolist(), _nullable(scores[span]), _nullable(errors[span]))
     fit.filter(stamp=writing).update(stamp=stamp)
 

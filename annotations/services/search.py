@@ -6,11 +6,11 @@ import unicodedata
 from functools import reduce
 from typing import Any
 
-from django.db.models import F, Lookup, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, Lookup, Q, QuerySet
 from django.db.models.lookups import Exact
 
 from annotations.models import Rating, Text, User
-from annotations.services.among import among
+from annotations.services.among import among, refers_to
 from annotations.services.signatures import SIGNATURE, signatures
 
 _WORDS = 10
@@ -75,19 +75,19 @@ def search_ratings(ratings: QuerySet[Rating], query: str) -> QuerySet[Rating]:
     """By their text's content, or their rater's name."""
     if not (terms := _terms(query)):
         return ratings
-    text = Text.objects.filter(matching(query, "content"), pk=OuterRef("text"))
     raters = list(User.objects.filter(matching(query, "username")).values_list("pk", flat=True))
-    # PostgreSQL would turn an EXISTS into a search of every text.
-    return ratings.filter(_narrowed("text", terms, Q(text=Subquery(text.values("pk")))) | Q(rater__in=raters))
+    return ratings.filter(_narrowed("text", terms, matching(query, "content")) | Q(rater__in=raters))
 
 
 def _narrowed(field: str, terms: list[list[str]], test: Q) -> Q:
-    """Apply `test` only where the signature of the text in `field` allows for a spelling of each term."""
+    """The text in `field` passes `test`, which is tried only if its signature allows for every term."""
     likely = Q()
     for masks in map(signatures, terms):
         if all(map(any, masks)):
             likely &= reduce(operator.or_, map(_has_bits, masks))
-    return among(field, Text.objects.filter(likely | Q(signature_0=None)), test) if likely else test
+    if likely:
+        return among(field, Text.objects.filter(likely | Q(signature_0=None)), test)
+    return test if field == "pk" else refers_to(field, Text.objects.filter(test))
 
 
 def _has_bits(mask: list[int]) -> Q:

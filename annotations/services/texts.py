@@ -8,6 +8,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotations.models import Dataset, Domain, Place, Scale, SubDomain, Text
+from annotations.services.campaigns.places import lock
+from annotations.services.estimates import note_change
 from annotations.services.labels import refresh_labels
 from annotations.services.signatures import SIGNATURE, text_signatures
 from scoring.errors import Refusal
@@ -85,6 +87,7 @@ def _check_label(text: Text) -> None:
 @transaction.atomic
 def save_text(text: Text) -> None:
     """Store a new or changed text. An empty language is detected."""
+    lock(pk=text.dataset_id)
     stored = Text.objects.select_for_update().filter(pk=text.pk).first()
     check_edit(text)
     if not stored or stored.language != text.language:
@@ -97,15 +100,18 @@ def save_text(text: Text) -> None:
     for field, bits in zip(SIGNATURE, signature, strict=True):
         setattr(text, field, bits)
     text.save()
+    note_change(text.dataset_id)
     refresh_labels(Text.objects.filter(pk=text.pk))
     text.refresh_from_db(fields=["label", "label_se", "rating_count"])
 
 
 @transaction.atomic
 def delete_text(text: Text) -> None:
+    lock(pk=text.dataset_id)
     if is_judged(text):
         raise Refusal(f"People have judged text {text.pk}, and their work would be lost. It stays.")
     text.delete()
+    note_change(text.dataset_id)
 
 
 def check_sub_domain_move(sub_domain: SubDomain, domain: Domain) -> None:

@@ -3,6 +3,7 @@ import pytest
 from annotations.admin.data import base, paging
 from annotations.models import Dataset, Rating, Text
 from annotations.services import among
+from annotations.services.datasets import languages_of
 
 
 @pytest.fixture
@@ -20,7 +21,11 @@ def listed(client, query, model="text"):
 
 
 @pytest.mark.parametrize(("query", "order"), [("", "pk"), ("&o=1", "label"), ("&o=-1", "-label")])
-def test_pages_from_either_end_give_each_text_once_and_in_order(client, texts, query, order):
+@pytest.mark.parametrize("walk", [0, 1000], ids=["sorted", "walked"])
+def test_pages_from_either_end_give_each_text_once_and_in_order(
+    client, texts, monkeypatch, query, order, walk
+):
+    monkeypatch.setattr(paging, "_SHORT_WALK", walk)
     pages = [listed(client, f"language=en&p={number}{query}").result_list for number in range(1, 6)]
 
     assert [text for page in pages for text in page] == list(
@@ -50,3 +55,12 @@ def test_ratings_are_narrowed_by_their_texts(client, api, admin_user, texts, mon
     assert [
         row["id"] for row in api.get("/api/v1/ratings/?language=en&dataset=many").json()["results"]
     ] == english
+
+
+def test_the_labels_of_one_language_are_listed_and_its_dataset_knows_both(api, texts):
+    Text.objects.create(dataset=Dataset.objects.create(name="other"), content="Привет.", language="ru")
+    rows = api.get("/api/v1/datasets/many/labels/?language=fr").json()["results"]
+
+    assert [row["id"] for row in rows] == [text.pk for text in texts[::5]]
+    assert api.get("/api/v1/datasets/many/labels/?language=ru").json()["results"] == []
+    assert languages_of(texts[0].dataset) == ["en", "fr"]

@@ -6,6 +6,7 @@ from django import forms
 
 from annotations.models import Campaign, Dataset, Level, Member, Mode, Role, Split, Text, User
 from annotations.services.campaigns.setup import CHANGEABLE
+from annotations.services.datasets import languages_of
 from scoring.errors import Refusal
 from scoring.levels import parse_level
 from scoring.text.language import LANGUAGES
@@ -91,7 +92,7 @@ class CampaignForm(SettingsForm):
 
 
 def _languages_of(campaign: Campaign, also: Any = ()) -> forms.MultipleChoiceField:
-    codes = [*campaign.items.values_list("language", flat=True).distinct(), *also]
+    codes = [*(campaign.languages or languages_of(campaign.dataset)), *also]
     return _boxes(language_choices(codes), help_text="Tick none for all languages.")
 
 

@@ -14,7 +14,7 @@ from annotations.services import decisions
 from annotations.services.agreement import comparison_groups, dataset_agreement, dataset_raters, rater_notes
 from annotations.services.among import by_index
 from annotations.services.campaigns.copies import copy_labels
-from annotations.services.estimates import refresh_estimates
+from annotations.services.estimates import refresh_if_noted
 from annotations.services.labels import with_votes
 
 
@@ -90,7 +90,7 @@ def labels(request: HttpRequest, scope: Scope) -> HttpResponse:
         if copy := carry_out(form, partial(copy_labels, campaign_of(scope))):
             return done(request, f"The dataset {copy} has these scores as its {copy.scale} labels.")
     if "page" not in request.GET:
-        refresh_estimates(dataset)
+        refresh_if_noted(dataset)
     compared = campaign.mode == Mode.COMPARE if campaign else dataset.scale == Scale.EASE
     ids = (
         campaign.items.values_list("text", flat=True)

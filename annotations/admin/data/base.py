@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
-from annotations.admin.data.paging import OpenPages, PagedList, Pages
+from annotations.admin.data.paging import OpenPages, PagedList, Pages, TextPages
 from annotations.admin.pages import show
 from annotations.models import Text
 from annotations.services.among import by_index
@@ -47,7 +47,9 @@ class DataAdmin(admin.ModelAdmin):
         is_slow = any(map(request.GET.get, self.slow_to_count))
         if is_slow and self.model.objects.aggregate(last=Max("pk", default=0))["last"] > LARGE:
             return OpenPages(queryset, per_page, request.GET.get(PAGE_VAR, ""))
-        return Pages(queryset, per_page)
+        return (TextPages if self.model is Text and queryset.query.has_filters() else Pages)(
+            queryset, per_page
+        )
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str

@@ -44,7 +44,10 @@ class DatasetAdmin(DataAdmin):
     change_form_template = "data/dataset.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return super().get_queryset(request).annotate(text_count=datasets.text_count("dataset"))
+        rows = super().get_queryset(request)
+        if request.path.endswith("/change/"):  # That page counts the texts in its own way.
+            return rows
+        return rows.annotate(text_count=datasets.text_count("dataset"))
 
     def get_urls(self) -> list[Any]:
         guarded = self.admin_site.admin_view

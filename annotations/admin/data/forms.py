@@ -6,6 +6,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from annotations.models import Dataset, Domain, Scale, Split
+from annotations.services.datasets import languages_of
 from annotations.services.exports import Selection
 from annotations.services.importing.options import Options, name_columns
 from scoring.files.documents import READABLE_SUFFIXES
@@ -96,10 +97,9 @@ class ExportForm(forms.Form):
 
     def __init__(self, dataset: Dataset, data: Any) -> None:
         super().__init__(data)
-        codes = dataset.texts.order_by("language").values_list("language", flat=True).distinct()
         domains = Domain.objects.filter(pk__in=dataset.texts.values("domain")).order_by("name")
         fields: Any = self.fields
-        fields["languages"].choices = [(code, LANGUAGES.get(code, code)) for code in codes]
+        fields["languages"].choices = [(code, LANGUAGES.get(code, code)) for code in languages_of(dataset)]
         fields["domains"].choices = domains.values_list("name", "name")
         if not fields["domains"].choices:
             del fields["domains"]

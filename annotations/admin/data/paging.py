@@ -5,12 +5,11 @@ from typing import Any
 
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Page, Paginator
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, Max, Min, QuerySet
 from django.http import HttpRequest
 
-from annotations.models import Text
-
 AHEAD = 1000
+_SHORT_WALK = 20_000
 _BY_SUM = {"pk": (F("pk") + 0).asc(), "-pk": (F("pk") + 0).desc()}
 
 
@@ -31,12 +30,31 @@ class Pages(Paginator):
 
     def _ids(self, start: int, end: int) -> list[int]:
         ids = self.object_list.values_list("pk", flat=True)
-        if ids.model is Text and ids.query.has_filters():
-            # To save a sort, the database would walk that wide table by id, in search of a few rows.
-            ids = ids.order_by(*(_BY_SUM.get(key, key) for key in ids.query.order_by))
         if start > self.count / 2:
-            return list(ids.reverse()[self.count - end : self.count - start])
-        return list(ids[start:end])
+            ids, start, end = ids.reverse(), self.count - end, self.count - start
+        return list(self._planned(ids, end)[start:end])
+
+    def _planned(self, ids: Any, needed: int) -> Any:
+        return ids
+
+
+class TextPages(Pages):
+    """For filtered texts. To save a sort, the database would walk their wide table for however few."""
+
+    @cached_property
+    def _extent(self) -> dict[str, int]:
+        ends = {"first": Min("pk", default=0), "last": Max("pk", default=0)}
+        return self.object_list.aggregate(count=Count("*"), **ends)
+
+    @cached_property
+    def count(self) -> int:
+        return self._extent["count"]
+
+    def _planned(self, ids: Any, needed: int) -> Any:
+        first, last = self._extent["first"], self._extent["last"]
+        if ids.query.order_by[0] in _BY_SUM and needed * (last - first) < _SHORT_WALK * self.count:
+            return ids.filter(pk__range=(first, last))
+        return ids.order_by(*(_BY_SUM.get(key, key) for key in ids.query.order_by))
 
 
 class OpenPages(Pages):

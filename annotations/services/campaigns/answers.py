@@ -11,6 +11,7 @@ from annotations.services.campaigns.dealing import NotYours
 from annotations.services.campaigns.members import is_stopped
 from annotations.services.campaigns.places import give_back, lock, take_back
 from annotations.services.campaigns.submissions import Answer, contradicts_itself, read_answers
+from annotations.services.estimates import note_change
 from annotations.services.labels import refresh_labels
 from scoring.errors import Refusal
 
@@ -131,5 +132,6 @@ def _settle_places(assignment: Assignment, places: list[Place]) -> list[Place]:
 
 
 def _refresh(campaign: Campaign, places: list[Place]) -> None:
+    note_change(campaign.dataset_id)
     if campaign.mode != Mode.COMPARE:
         refresh_labels(Text.objects.filter(pk__in=[place.item.text_id for place in places]))

@@ -18,6 +18,7 @@ from django.db.models.expressions import RawSQL
 
 from annotations.models import Dataset, Domain, Rating, SubDomain, Text
 from annotations.services.bulk import run_sql, run_with_rows
+from annotations.services.estimates import note_change
 from annotations.services.importing.targets import Target
 from annotations.services.labels import refresh_labels
 from annotations.services.raters import rater_id
@@ -110,6 +111,7 @@ class Store:
 
     def write(self, dataset: Dataset) -> None:
         """Call inside a transaction that has locked the dataset."""
+        note_change(dataset.pk)
         _insert(self._domain_ids, _domain_rows(self._domains))
         _insert(self._rater_ids, [(number, rater_id(name)) for name, number in sorted(self._raters.items())])
         last = Text.objects.aggregate(last=Max("pk"))["last"] or 0

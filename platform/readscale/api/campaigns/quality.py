@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+import django_filters
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -13,13 +14,15 @@ from rest_framework.response import Response
 from annotations.models import Adjudication, Dataset, Exclusion, Text
 from annotations.services import decisions
 from annotations.services.agreement import FullReport, dataset_report
+from annotations.services.among import among
 from annotations.services.campaigns.submissions import LevelField
 from annotations.services.datasets import find_dataset
-from annotations.services.estimates import refresh_estimates
+from annotations.services.estimates import refresh_if_noted
 from annotations.services.labels import with_votes
 from annotations.services.users import find_user
 from readscale.api.bodies import StrictSerializer
 from readscale.api.campaigns.fields import ID, Named, TextField, by_names, shape
+from readscale.api.data.base import through
 
 
 class AgreementView(views.APIView):
@@ -64,15 +67,21 @@ class DisputesView(generics.ListAPIView):
         return with_votes(decisions.disputed_texts(get_object_or_404(Dataset, name=self.kwargs["name"])))
 
 
+class LabelFilters(django_filters.FilterSet):
+    language = through(lambda texts, code: texts.filter(among("pk", texts.filter(language=code))))
+    campaign = django_filters.CharFilter("items__campaign__name")
+
+
 class LabelsView(DisputesView):
     """Each text's votes, label, adjusted score and Bradley-Terry score, as of the first page."""
 
     serializer_class = EstimatedTextSerializer
+    filterset_class = LabelFilters
 
     def get_queryset(self) -> QuerySet[Text]:
         dataset = get_object_or_404(Dataset, name=self.kwargs["name"])
         if "cursor" not in self.request.query_params:
-            refresh_estimates(dataset)
+            refresh_if_noted(dataset)
         return with_votes(dataset.texts.all())
 
 
