@@ -7,6 +7,7 @@ import regex
 
 from scoring.errors import Refusal
 from scoring.text.cleaning import plain
+from scoring.text.signs import evident_language
 from scoring.text.words import find_words, has_frequencies, has_words, zipf
 
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ _SCRIPTS = {
 _NOT_DETECTED = {"zxx", "ary", "arz", "pcm"}  # "no language", and close varieties of Arabic and English
 _HEAD_START = 10  # how many times likelier another language must be
 _FEW_WORDS = 5  # up to here, word frequencies tell languages apart better than letters do
-_COMMON = 5.1  # a mean Zipf value in English that nine in ten English sentences reach
-_CLEAR_LEAD = 0.5  # over the mean in French, whose short words are common in English text too
 
 
 @cache
@@ -47,15 +46,16 @@ def check_language(code: str) -> str:
 
 
 def detect_language(text: str) -> str:
-    """The likeliest language, leaning to the five: a few words of Hindi also look like Nepali."""
-    sample = plain(_sample(text))
+    sample = _sample(text)
+    return evident_language(sample) or _likeliest(plain(sample))
+
+
+def _likeliest(sample: str) -> str:
+    """It leans to the five: a few words of Hindi also look like Nepali."""
     if not has_words(sample):
         return "en"
     few_words = sample.count(" ") < _FEW_WORDS
-    if not few_words and _is_plainly_english(sample):
-        return "en"
-    best = _identifier().classify(sample)[0]
-    if best in LANGUAGES and not few_words:
+    if not few_words and (best := _identifier().classify(sample)[0]) in LANGUAGES:
         return best
     chances = {code: chance for code, chance in _identifier().rank(sample) if code not in _NOT_DETECTED}
     best = next(iter(chances))
@@ -73,15 +73,6 @@ def detect_language(text: str) -> str:
     elif is_other and not all(map(script.match, words)):
         return best
     return max(candidates, key=lambda code: sum(zipf(word, code) for word in words))
-
-
-def _is_plainly_english(sample: str) -> bool:
-    """Quicker than the identifier. French cannot be told from its neighbours in this way."""
-    words = find_words(sample) if sample.isascii() else []
-    if len(words) <= _FEW_WORDS:
-        return False
-    english, french = (sum([zipf(word, code) for word in words]) / len(words) for code in ("en", "fr"))
-    return english >= max(_COMMON, french + _CLEAR_LEAD)
 
 
 def _sample(text: str) -> str:

@@ -1,8 +1,13 @@
+import random
+from collections import Counter
+
 import pytest
+import wordfreq
 
 from scoring.errors import Refusal
 from scoring.text.cleaning import plain
-from scoring.text.language import check_language, detect_language
+from scoring.text.language import LANGUAGES, check_language, detect_language
+from scoring.text.signs import evident_language
 from scoring.text.words import find_words, zipf
 
 
@@ -80,3 +85,35 @@ def test_common_words_are_found_however_they_are_written(word, language):
 )
 def test_words_that_english_shares_do_not_make_a_text_english(text, language):
     assert detect_language(text) == language
+
+
+def drawn_sentences(language):
+    """A thousand runs of ten words, each word as likely as it is in real text."""
+    frequencies = wordfreq.get_frequency_dict(language, "small")
+    words = random.Random(0).choices(list(frequencies), list(frequencies.values()), k=10_000)
+    return [" ".join(words[start : start + 10]) for start in range(0, len(words), 10)]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_signs_of_a_language_often_settle_it(language):
+    found = Counter(map(evident_language, drawn_sentences(language)))
+
+    assert found.keys() == {language, None}
+    assert found[language] > 150
+
+
+@pytest.mark.parametrize("neighbour", ["nl", "de", "ca", "pt", "ro", "it", "uk", "bg", "mk", "fa", "ur"])
+def test_a_neighbour_hardly_ever_shows_those_signs(neighbour):
+    assert list(map(evident_language, drawn_sentences(neighbour))).count(None) >= 995
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Мы былі на возеры з сябрамі.",
+        "मी आज शाळेत गेलो की नाही ते सांग.",
+        "तिमी के गर्दै छौ, को आयो?",
+    ],
+)
+def test_belarusian_marathi_and_nepali_are_left_to_the_identifier(text):
+    assert evident_language(text) is None
