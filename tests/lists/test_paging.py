@@ -37,7 +37,8 @@ def test_a_search_of_a_large_table_counts_on_as_it_is_paged(client, texts, monke
     monkeypatch.setattr(base, "LARGE", 100)
     monkeypatch.setattr(paging, "AHEAD", 100)
 
-    assert "More than 100" in client.get("/admin/annotations/text/?q=sentence").text
+    first = client.get("/admin/annotations/text/?q=sentence").text
+    assert "More than 100" in first and "100 results" not in first
     assert list(listed(client, "q=sentence&p=3").result_list) == texts[100:150]
     last = listed(client, "q=sentence&p=6")
     assert (list(last.result_list), last.result_count, last.paginator.goes_on) == (texts[250:], 270, False)

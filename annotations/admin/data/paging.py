@@ -78,10 +78,13 @@ class OpenPages(Pages):
 
 
 class PagedList(ChangeList):
+    paginator: Pages
+
     def get_results(self, request: HttpRequest) -> None:
         """Django would run the whole query again for a list of one page."""
         super().get_results(request)
         if not self.multi_page:
             self.result_list = self.paginator.page(1).object_list
-        if not (self.query or self.has_active_filters):
+        # Equal counts keep Django from stating one beside the search box, as if it were the total.
+        if self.paginator.goes_on or not (self.query or self.has_active_filters):
             self.full_result_count = self.result_count
