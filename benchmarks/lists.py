@@ -58,7 +58,21 @@ def measure(texts: int) -> dict[str, list[Timing]]:
         timings[route] = _time_all(admin, route, queries)
         if client.get(route).status_code == 200:
             timings[f"{route} (client)"] = _time_all(client, route, queries)
+    labels = f"/api/v1/datasets/{crowded.LARGE}/labels/"
+    timings[f"{labels} (once, after a new rating)"] = [_after_a_rating(admin, labels)]
     return timings
+
+
+def _after_a_rating(admin: Client, address: str) -> Timing:
+    """That request fits the estimates again, which the middle of three tries would hide."""
+    from benchmarks.crowded import LARGE
+
+    rater = _caller("rater-0")
+    lease = rater.post(f"/api/v1/campaigns/{LARGE}/next/").json()
+    answer = {"ratings": [{"text": text["id"], "level": 3} for text in lease["texts"]]}
+    rater.post(f"/api/v1/assignments/{lease['id']}/submit/", answer, "application/json")
+    with CaptureQueriesContext(connection) as queries:
+        return Timing(1000 * seconds(admin.get, address), len(queries), "")
 
 
 def _samples(texts: int) -> dict[str, list[object]]:

@@ -12,13 +12,18 @@ import numpy as np
 from django.db import connection, transaction
 from django.db.models import BooleanField, Case, F, Lookup, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import Range
 
 from annotations.services.arrays import integer_rows
 from annotations.services.bulk import run_sql
 
 FEW = 40_000
 """Up to here, rows are looked up by id. More lie close enough together to be met on a walk."""
-_PLANNING = ["random_page_cost = 1", "enable_seqscan = off", "enable_bitmapscan = off", "jit = off"]
+_PLANNING = [
+    *("random_page_cost = 1", "enable_seqscan = off", "enable_bitmapscan = off"),
+    # Each of these costs more than it saves on a query of a tenth of a second.
+    *("jit = off", "max_parallel_workers_per_gather = 0"),
+]
 
 
 @contextmanager
@@ -45,9 +50,11 @@ def among(field: str, rows: QuerySet[Any], costly: Q | None = None) -> Q:
     first, last = int(ids.min()), int(ids.max())
     marks = np.zeros(last - first + 1, np.uint8)
     marks[ids - first] = 1
-    # A range on any other field would tempt the database to use its index, and so to sort.
+    # A plain range on any other field would tempt the database to use its index, and so to sort.
     within = Q(pk__range=(first, last)) if field == "pk" else Q()
-    marked = _Marked(F(field), (first, marks.tobytes()))
+    marked = (
+        Range(F(field) + 0, (first, last)) if marks.all() else _Marked(F(field), (first, marks.tobytes()))
+    )
     return within & Q(
         Case(When(marked, then=costly), default=False, output_field=BooleanField()) if costly else marked
     )

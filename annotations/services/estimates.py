@@ -138,8 +138,9 @@ def _nullable(numbers: np.ndarray) -> list[float | None]:
 def _write(scale: Scale, texts: list[int], scores: list[float | None], errors: list[float | None]) -> None:
     score, error = _COLUMNS[scale]
     run_with_rows(
-        f"INSERT INTO {Estimate._meta.db_table} (text_id, {score}, {error}) {{rows}} "
-        f"ON CONFLICT (text_id) DO UPDATE SET {score} = excluded.{score}, {error} = excluded.{error}",
+        f"INSERT INTO {Estimate._meta.db_table} AS kept (text_id, {score}, {error}) {{rows}} "
+        f"ON CONFLICT (text_id) DO UPDATE SET {score} = excluded.{score}, {error} = excluded.{error} "
+        f"WHERE ((kept.{score}, kept.{error}) = (excluded.{score}, excluded.{error})) IS NOT TRUE",
         list(zip(texts, scores, errors, strict=True)),
     )
     if scale == Scale.EASE:
