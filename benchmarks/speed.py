@@ -1,6 +1,7 @@
 """Time the starters beside BERT-base, from text in to result out, and on a book and the command line."""
 
 import statistics
+import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,7 @@ def sentence_rates(data: Path) -> list[list[str]]:
         for name, run in runners.items():
             texts = english[turn::ROUNDS][:: 1 if name == "fast" else SLOW_EVERY]
             counts[name] += len(texts)
+            time.sleep(0.2)  # ONNX Runtime's threads spin on after a turn, and would take from the next.
             times[name] += seconds(run, texts)
     rates = {name: counts[name] / times[name] for name in runners}
     return [
