@@ -72,6 +72,7 @@ def test_ratings_are_found_by_their_text_or_their_rater(texts, make_user):
     ratings = Rating.objects.order_by("pk")
 
     assert list(search_ratings(ratings, "жизнь")) == [first]
+    assert list(search_ratings(ratings, "зн")) == [first]
     assert list(search_ratings(ratings, "vie")) == [second, third]
 
 
