@@ -17,12 +17,12 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from filelock import FileLock
 
-from scoring.errors import Refusal
+from scoring.errors import CAUSE, Discreet, Refusal
 
 MANIFEST = "manifest.json"
 
 
-class Unavailable(Refusal):
+class Unavailable(Discreet):
     """The storage is away or full, which is no fault of the caller."""
 
 
@@ -34,8 +34,8 @@ def reaching() -> Iterator[None]:
         raise
     except Exception as error:  # Files and S3's client raise from several unrelated families.
         raise Unavailable(
-            f"The models' storage failed: {getattr(error, 'strerror', None) or error}. Try again. If it "
-            "goes on, an admin should check READSCALE_STORAGE, its credentials and the free space."
+            f"The models' storage failed.{CAUSE}{getattr(error, 'strerror', None) or error}. Try again. "
+            "If it goes on, an admin should check READSCALE_STORAGE, its credentials and the free space."
         ) from error
 
 

@@ -15,7 +15,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
-from scoring.errors import Refusal
+from scoring.errors import Discreet
 from scoring.pacing import check_in
 from scoring.prompting.wording import REMINDER, SLOT, Messages, level_in, message
 from scoring.runtime import Runtime
@@ -46,7 +46,7 @@ class Endpoint:
 
     def __init__(self, model: str, runtime: Runtime) -> None:
         if not runtime.prompt_url:
-            raise Refusal(
+            raise Discreet(
                 "This model runs on an endpoint, and none is set here. Set READSCALE_PROMPT_URL, and "
                 "READSCALE_PROMPT_KEY if it needs a key, where training and scoring run."
             )
@@ -94,17 +94,17 @@ class Endpoint:
             )
         except requests.RequestException as error:
             logger.warning("The endpoint failed: %s", error)
-            raise Refusal(
+            raise Discreet(
                 f"The endpoint cannot be reached, or took over {TIMEOUT_SECONDS:g} s, on every try. "
                 "Check that it runs at READSCALE_PROMPT_URL, and try again."
             ) from None
         if response.status_code != 200:
             if _field(response, "error", "code") in _ABOUT_ONE_TEXT:
                 return ""
-            raise Refusal(f"The endpoint answered {response.status_code}. {self._remedy(response)}")
+            raise Discreet(f"The endpoint answered {response.status_code}. {self._remedy(response)}")
         reply = _field(response, "choices", 0, "message")
         if not isinstance(reply, dict):
-            raise Refusal("The endpoint's answer is no chat completion. Check READSCALE_PROMPT_URL.")
+            raise Discreet("The endpoint's answer is no chat completion. Check READSCALE_PROMPT_URL.")
         return content if isinstance(content := reply.get("content"), str) else ""
 
     def _remedy(self, response: requests.Response) -> str:

@@ -71,5 +71,5 @@ def test_a_waiting_job_tells_only_an_admin_where_the_storage_is(
     execute(job)
 
     notices = [caller.get(f"/api/v1/jobs/{job}/").json()["notice"] for caller in (api, client)]
-    assert ["tried again" in each for each in notices] == [True, True]
+    assert ["storage failed" in each for each in notices] == [True, True]
     assert ["s3.internal.test" in each for each in notices] == [True, False]
