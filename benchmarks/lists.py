@@ -17,6 +17,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from benchmarks.campaigns import answer_to
 from benchmarks.harness import postgres_option, scratch_database, seconds
 from benchmarks.made_up import vocabulary
 from readscale.cli.output import print_table
@@ -69,8 +70,7 @@ def _after_a_rating(admin: Client, address: str) -> Timing:
 
     rater = _caller("rater-0")
     lease = rater.post(f"/api/v1/campaigns/{LARGE}/next/").json()
-    answer = {"ratings": [{"text": text["id"], "level": 3} for text in lease["texts"]]}
-    rater.post(f"/api/v1/assignments/{lease['id']}/submit/", answer, "application/json")
+    rater.post(f"/api/v1/assignments/{lease['id']}/submit/", answer_to(lease), "application/json")
     with CaptureQueriesContext(connection) as queries:
         return Timing(1000 * seconds(admin.get, address), len(queries), "")
 
