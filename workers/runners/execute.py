@@ -16,6 +16,7 @@ from workers.models import Job, Kind, Schedule, State, Worker
 from workers.runners import evaluate, gate, order, score, train
 from workers.services import lifecycle, timing
 from workers.services.outages import OUTAGES, is_full_disk, surviving_outages
+from workers.stopping import exit_unmasked
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +93,7 @@ def _attempt(
 ) -> bool:
     """Says whether the runner came to its end."""
     try:
-        with heartbeats(lambda: lifecycle.heartbeat(job)), _logged(job):
+        with heartbeats(lambda: lifecycle.heartbeat(job)), _logged(job), exit_unmasked():
             runner(job)
     except lifecycle.Superseded:
         pass

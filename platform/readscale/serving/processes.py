@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -16,36 +15,13 @@ import click
 import psutil
 
 from scoring.errors import Refusal
+from workers.stopping import exit_on_signals
 
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 3
 REFUSED = 78
 """The exit code of a child whose settings are wrong, which a restart would not mend."""
-
-
-def exit_on_signals(*signals: signal.Signals) -> None:
-    """End any subprocess and leave through `finally` blocks, which a second signal does not interrupt."""
-
-    def leave(number: int, frame: object) -> None:
-        for each in signals:
-            # Not SIG_IGN: Python prints an error for a signal that arrives while it switches to that.
-            signal.signal(each, lambda *_: None)
-        for child in psutil.Process().children():
-            with suppress(psutil.NoSuchProcess):
-                child.terminate()
-        sys.exit(0)
-
-    def leave_later(lost: "sys.UnraisableHookArgs") -> None:
-        """Python drops an exit that interrupts a finaliser."""
-        if lost.exc_type is not SystemExit:
-            return sys.__unraisablehook__(lost)
-        signal.signal(signals[-1], leave)
-        threading.Timer(0.05, os.kill, [os.getpid(), signals[-1]]).start()
-
-    sys.unraisablehook = leave_later
-    for each in signals:
-        signal.signal(each, leave)
 
 
 def start(target: Callable[..., None], *arguments: Any, low_priority: bool = False) -> BaseProcess:
@@ -76,10 +52,10 @@ def stop(children: Iterable[BaseProcess], grace: float | None) -> None:
 
 
 def _run(target: Callable[..., None], *arguments: Any) -> None:
-    exit_on_signals(signal.SIGTERM)
     threading.Thread(target=_follow_parent, daemon=True).start()
     try:
-        target(*arguments)
+        with exit_on_signals(signal.SIGTERM):
+            target(*arguments)
     except Refusal as refusal:
         click.ClickException(str(refusal)).show()
         sys.exit(REFUSED)

@@ -21,6 +21,7 @@ from django.db import connection
 from readscale.database import connect, open_database, start_django
 from readscale.serving import QUEUES, SCORING_PROCESSES, processes, upkeep, web
 from scoring.errors import Refusal
+from workers.stopping import exit_on_signals
 
 logger = logging.getLogger(__name__)
 
@@ -41,16 +42,16 @@ class Child:
     awake_at: float = 0
 
 
+@exit_on_signals(signal.SIGINT, signal.SIGTERM)
 def serve(host: str, port: int) -> None:
-    processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
     listener = _listen(host, port)
     open_database()
     runners = [] if settings.REDIS_URL else _runners(QUEUES, SCORING_PROCESSES)
     _supervise([Child(WEB, (web.run, host, listener)), *runners], processes.GRACE_SECONDS)
 
 
+@exit_on_signals(signal.SIGINT, signal.SIGTERM)
 def work(queues: list[str], scoring_processes: int) -> None:
-    processes.exit_on_signals(signal.SIGINT, signal.SIGTERM)
     open_database()
     click.echo(f"Waiting for jobs on: {', '.join(queues)}. Press Ctrl-C to stop.")
     # Celery's workers finish their turn before they stop, and embedded runners hand it back.
