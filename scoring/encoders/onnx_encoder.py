@@ -1,13 +1,13 @@
 """Running a prepared encoder on ONNX Runtime."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
 from scoring.encoders.base import Encoder
+from scoring.encoders.windows import of_one_length
 
 _BATCH_TOKENS = 384  # A larger batch is no faster: its activations fall out of the processor's cache.
 
@@ -29,13 +29,7 @@ class OnnxEncoder(Encoder):
         self._cores = cores
 
     def _means(self, windows: list[list[int]]) -> np.ndarray:
-        def length(index: int) -> int:
-            return len(windows[index])
-
-        batches = []
-        for tokens, group in groupby(sorted(range(len(windows)), key=length, reverse=True), length):
-            alike, size = list(group), max(_BATCH_TOKENS // tokens, 1)
-            batches += [alike[start : start + size] for start in range(0, len(alike), size)]
+        batches = list(of_one_length([len(window) for window in windows], _BATCH_TOKENS))
         ids = [[windows[index] for index in batch] for batch in batches]
         if len(ids) == 1:
             return self._run(ids[0])

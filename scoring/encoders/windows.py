@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -36,3 +37,12 @@ def longest_first(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
         batch = order[done : done + max(tokens // lengths[order[done]], 1)]
         done += len(batch)
         yield batch
+
+
+def of_one_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """Positions in batches that hold up to this many tokens and need no padding, the longest first."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    for length, group in groupby(order, lengths.__getitem__):
+        alike = list(group)
+        count = -(-len(alike) // max(tokens // length, 1))
+        yield from (alike[start::count] for start in range(count))

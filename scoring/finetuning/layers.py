@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from scoring.encoders.memory import mixed_precision
+from scoring.encoders.memory import mixed_precision, needing_room, placed
 from scoring.encoders.network import load_first_layers, token_mean
-from scoring.encoders.torch_encoder import in_batches, padded
+from scoring.encoders.torch_encoder import as_rows, in_batches, padded
 from scoring.encoders.windows import Window
 from scoring.errors import Refusal
 from scoring.finetuning.settings import Recipe
@@ -20,11 +20,11 @@ class Trunk:
     """The frozen layers. With none, a tower reads the token ids itself."""
 
     def __init__(self, folder: Path, layers: int, device: str) -> None:
-        self._model = load_first_layers(folder, layers).to(device) if layers else None
+        self._model = placed(load_first_layers(folder, layers), device) if layers else None
         self._device = device
 
     def __call__(self, windows: Sequence[Window]) -> list[torch.Tensor]:
-        ids = list(map(torch.tensor, windows))
+        ids = list(as_rows(windows))
         return ids if self._model is None else in_batches(self._run, ids, self._device)
 
     def _run(self, windows: Sequence[torch.Tensor]) -> list[torch.Tensor]:
@@ -52,7 +52,7 @@ class Tower(nn.Module):
             for name, child in list(module.named_children()):
                 if isinstance(child, nn.Linear):
                     setattr(module, name, _Adapted(child, recipe.rank))
-        self.to(device).eval()
+        placed(self, device).eval()
 
     def _layers(self, count: int) -> nn.ModuleList:
         for module in self.model.modules():
@@ -79,6 +79,7 @@ class Tower(nn.Module):
                 reach = module.frozen.in_features**-0.5
                 module.down.data.copy_(torch.from_numpy(chance.uniform(-reach, reach, module.down.shape)))
 
+    @needing_room("for a copy of this model for each fold")
     def fresh_copy(self) -> "Tower":
         """A tower that shares this one's untuned weights."""
         return copy.deepcopy(self, {id(each): each for each in self.parameters() if not each.requires_grad})

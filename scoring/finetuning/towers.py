@@ -11,6 +11,7 @@ import torch
 
 from scoring.encoders.backends import choose_device
 from scoring.encoders.base import Encoder, join_windows
+from scoring.encoders.memory import BACKENDS
 from scoring.encoders.source import EncoderSpec, find_encoder, pin_encoder
 from scoring.encoders.windows import Window
 from scoring.finetuning.layers import Tower, Trunk
@@ -45,7 +46,7 @@ class Towers(Encoder):
         super().__init__(folder)
         torch.set_num_threads(runtime.cores)
         self.spec, self.recipe, self._device = spec, recipe, device
-        self.backend = "cuda-fp16" if device == "cuda" else "cpu-fp32"
+        self.backend = BACKENDS[device]
         self._trunk = Trunk(folder, recipe.frozen, device)
         self._untuned = Tower(folder, spec.layers, recipe, device)
         self._folds: list[Tensors] = []

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from scoring.encoders.memory import in_halves
+from scoring.encoders.memory import in_halves, needing_room
 from scoring.errors import Refusal
 from scoring.finetuning.layers import Tower
 from scoring.finetuning.settings import Recipe
@@ -26,6 +27,8 @@ HEAD_DROPOUT = 0.2
 HEAD_RATE = 1e-3
 CHECKPOINT_SECONDS = 60
 _SAMPLE = 400
+_FIRST_LOSS_SCALE = 1024
+"""With torch's 65,536 the first steps overflow and are skipped, and a small dataset has few others."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,15 @@ class Tuner:
         labels = sample.new_tensor((lessons.labels[chosen] - self._mean) / self._deviation)
         self._head = nn.Parameter(_first_head((sample - self._centre) / self._spread, labels))
         self._weights = {**tower.tuned(), "head": self._head}
-        groups = [
-            {"params": [weight], "peak": recipe.rate * rate_factor(layer, recipe.frozen + len(tower.stack))}
-            for weight, layer in tower.tuned_by_layer()
-        ]
+        by_factor = defaultdict(list)
+        for weight, layer in tower.tuned_by_layer():
+            by_factor[rate_factor(layer, recipe.frozen + len(tower.stack))].append(weight)
+        groups = [{"params": own, "peak": recipe.rate * factor} for factor, own in by_factor.items()]
         groups.append({"params": [self._head], "peak": HEAD_RATE})
         self._optimiser = torch.optim.AdamW(groups, betas=BETAS, weight_decay=WEIGHT_DECAY, fused=True)
-        self._scaler = torch.amp.GradScaler(device.type, enabled=device.type == "cuda")
+        self._scaler = torch.amp.GradScaler(device.type, _FIRST_LOSS_SCALE, enabled=device.type == "cuda")
 
+    @needing_room("to tune this model")
     def run(self, workspace: Workspace, name: str, progress: Progress) -> torch.Tensor:
         """Tune the tower in place, and return the head: a coefficient for each dimension, then a constant."""
         batches = [batch for epoch in range(self._recipe.epochs) for batch in self._batches(epoch)]

@@ -15,7 +15,7 @@ import transformers
 from tokenizers import Tokenizer
 
 from scoring.encoders.backends import choose_device
-from scoring.encoders.memory import in_halves, mixed_precision
+from scoring.encoders.memory import BACKENDS, in_halves, mixed_precision, placed
 from scoring.encoders.source import EncoderSpec, find_encoder
 from scoring.errors import Refusal
 from scoring.levels import LEVELS
@@ -35,7 +35,7 @@ class LocalModel:
         folder = find_encoder(spec, runtime)
         self._spec = spec
         self._device = choose_device(runtime)
-        self.backend = "cuda-fp16" if self._device == "cuda" else "cpu-fp32"
+        self.backend = BACKENDS[self._device]
         self._model = _load(spec.id, folder, self._device)
         self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", 4096)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -147,7 +147,7 @@ def _load(name: str, folder: Path, device: str) -> Any:
         use_safetensors=True,
         trust_remote_code=False,
     )
-    return model.to(device).eval()
+    return placed(model, device).eval()
 
 
 @contextmanager

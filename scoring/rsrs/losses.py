@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ class LanguageModel:
             self._network.use_eight_bits(keep(f"{spec.digest[:16]}-linear", self._write_eight_bits, runtime))
 
     def _write_eight_bits(self, folder: Path) -> None:
-        tokens = self._questioner.tokenise(read_sentence(_SAMPLE, (0, len(_SAMPLE)))[0])
+        [tokens] = self._questioner.tokenise([read_sentence(_SAMPLE, (0, len(_SAMPLE)))[0]])
         self._network.write_eight_bits(
             [each.question for each in self._questioner.ask(tokens)[2::10]], folder
         )
@@ -55,20 +55,21 @@ class LanguageModel:
         distinct = list(dict.fromkeys(sentences))
         found: dict[Sentence, Losses] = {}
         for start in range(0, len(distinct), _SENTENCES_AT_ONCE):
-            tokens = {each: self._questioner.tokenise(each) for each in distinct[start:][:_SENTENCES_AT_ONCE]}
-            asked = {each: self._questioner.ask(tokens[each]) for each in tokens}
-            answered = self._network.losses([each.question for own in asked.values() for each in own])
-            found |= {each: self._by_word(tokens[each], asked[each], answered) for each in tokens}
+            some = distinct[start : start + _SENTENCES_AT_ONCE]
+            tokens = self._questioner.tokenise(some)
+            asked = list(map(self._questioner.ask, tokens))
+            answered = self._network.losses([each.question for own in asked for each in own])
+            found.update(zip(some, map(partial(self._by_word, answered), tokens, asked), strict=True))
         return found
 
-    def _by_word(self, tokens: Tokens, asked: list[Asked], answered: dict[Question, np.ndarray]) -> Losses:
-        by_token = np.zeros(len(tokens.ids))
+    def _by_word(self, answered: dict[Question, list[float]], tokens: Tokens, asked: list[Asked]) -> Losses:
+        by_token = [0.0] * len(tokens.ids)
         for question, part in asked:
-            by_token[part] = answered[question]
-        unknown = np.array(tokens.ids) == self._questioner.unknown
+            by_token[part.start : part.stop] = answered[question]
+        unknown = self._questioner.unknown
         return Losses(
-            np.array([by_token[pieces].sum() for pieces in tokens.words]).round(_DECIMALS),
-            np.array([unknown[pieces].any() for pieces in tokens.words]),
+            np.array([sum(by_token[word.start : word.stop], 0.0) for word in tokens.words]).round(_DECIMALS),
+            np.array([unknown in tokens.ids[word.start : word.stop] for word in tokens.words]),
         )
 
 

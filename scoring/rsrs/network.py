@@ -1,25 +1,29 @@
 """Running a masked or a causal language model in torch."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, groupby
+from functools import partial
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
 from safetensors import SafetensorError
 
-from scoring.encoders.memory import in_halves, mixed_precision
+from scoring.encoders.memory import in_halves, mixed_precision, placed
+from scoring.encoders.torch_encoder import as_rows, padded
+from scoring.encoders.windows import longest_first, of_one_length
 from scoring.errors import Refusal
 from scoring.pacing import check_in
 from scoring.rsrs.eight_bit import use_layers, write_layers
 from scoring.rsrs.questions import Question
 
 _BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+_MASKED_BATCH_TOKENS = {"cpu": 512, "cuda": 32_768}
+"""Few of a masked model's tokens get logits, which take most of the memory."""
 _LAST_MIXING = {
     **dict.fromkeys(["bert", "camembert", "roberta", "xlm-roberta"], "attention.output.LayerNorm"),
     "distilbert": "sa_layer_norm",
@@ -31,17 +35,21 @@ _NARROWEST_FOR_EIGHT_BITS = 256
 class Network:
     def __init__(self, folder: Path, device: str, cores: int) -> None:
         self._model, self.masked = _load(folder)
-        self._model.to(device)
+        placed(self._model, device)
         self.config = self._model.config
         self._device, self._streams = device, 1 if device == "cuda" else cores
         self._wanted = threading.local()
         self._known = self.masked and self.config.model_type in _LAST_MIXING
+        # A GPU wants few batches, but some masked models let padding change the tokens before it.
+        self._pads = device == "cuda" and (self._known or not self.masked)
+        head = self._model.get_output_embeddings()
+        if device == "cuda":
+            head.forward = partial(_in_full_precision, head.forward)
         if self._known:
             last = _LAST_MIXING[self.config.model_type]
             modules = [module for name, module in self._model.named_modules() if name.endswith(last)]
             modules[-1].register_forward_hook(lambda module, inputs, states: self._keep_wanted(states))
         else:
-            head = self._model.get_output_embeddings()
             head.register_forward_pre_hook(lambda module, inputs: self._keep_wanted(inputs[0]))
 
     def _keep_wanted(self, states: torch.Tensor) -> torch.Tensor:
@@ -60,15 +68,21 @@ class Network:
     def use_eight_bits(self, folder: Path) -> None:
         use_layers(self._model, folder)
 
-    def losses(self, questions: Sequence[Question]) -> dict[Question, np.ndarray]:
+    def losses(self, questions: Sequence[Question]) -> dict[Question, list[float]]:
         """The negative log probability of each answer."""
-        batches = list(_batches(questions, _BATCH_TOKENS[self._device]))
-        found: dict[Question, np.ndarray] = {}
+        batches = self._batches(list(dict.fromkeys(questions)))
+        found: dict[Question, list[float]] = {}
         with self._pool() as pool:
             for halves in pool.map(lambda batch: in_halves(self._run, batch), batches):
                 found.update(chain.from_iterable(halves))
                 check_in()
         return found
+
+    def _batches(self, questions: list[Question]) -> list[list[Question]]:
+        tokens = (_MASKED_BATCH_TOKENS if self._known else _BATCH_TOKENS)[self._device]
+        lengths = [len(question.ids) for question in questions]
+        batches = (longest_first if self._pads else of_one_length)(lengths, tokens)
+        return [[questions[index] for index in batch] for batch in batches]
 
     @contextmanager
     def _pool(self) -> Iterator[ThreadPoolExecutor]:
@@ -81,27 +95,29 @@ class Network:
             pool.shutdown(cancel_futures=True)
             torch.set_num_threads(threads)  # Later threads would take over the pool's setting.
 
-    def _run(self, batch: Sequence[Question]) -> list[tuple[Question, np.ndarray]]:
+    def _run(self, batch: Sequence[Question]) -> list[tuple[Question, list[float]]]:
         rows = [row for row, question in enumerate(batch) for _ in question.positions]
-        self._wanted.places = (rows, [at for question in batch for at in question.positions])
-        ids = torch.tensor([question.ids for question in batch], device=self._device)
-        answers = torch.tensor([id for question in batch for id in question.answers], device=self._device)
+        positions = [at for question in batch for at in question.positions]
+        answers = [id for question in batch for id in question.answers]
+        *places, truth = torch.tensor([rows, positions, answers], device=self._device)
+        self._wanted.places = tuple(places)
+        ids, mask = padded(as_rows([question.ids for question in batch]), self._model)
         with torch.inference_mode(), mixed_precision(self._device):
-            logits = self._model(input_ids=ids).logits
+            # A causal model cannot see the padding after a row.
+            logits = self._model(input_ids=ids, **{"attention_mask": mask} if self._known else {}).logits
             if logits.shape[:2] != (1, len(rows)):  # Some heads read their last layer's weights directly.
                 logits = self._keep_wanted(logits)
-            losses = torch.nn.functional.cross_entropy(logits[0].float(), answers, reduction="none")
-        each = losses.cpu().split([len(question.answers) for question in batch])
-        return [(question, own.numpy()) for question, own in zip(batch, each, strict=True)]
+            losses = torch.nn.functional.cross_entropy(logits[0].float(), truth, reduction="none")
+        found, ends = losses.tolist(), accumulate((len(question.answers) for question in batch), initial=0)
+        return [
+            (question, found[start:end]) for question, (start, end) in zip(batch, pairwise(ends), strict=True)
+        ]
 
 
-def _batches(questions: Sequence[Question], tokens: int) -> Iterator[list[Question]]:
-    """Of one length each, so that nothing is padded."""
-    longest_first = sorted(dict.fromkeys(questions), key=lambda question: -len(question.ids))
-    for length, group in groupby(longest_first, lambda question: len(question.ids)):
-        alike = list(group)
-        count = -(-len(alike) // max(tokens // length, 1))
-        yield from (alike[start::count] for start in range(count))
+def _in_full_precision(layer: Callable[[torch.Tensor], torch.Tensor], states: torch.Tensor) -> torch.Tensor:
+    """For the logits. GPT-2's lie near -100, where half precision has steps of 0.06."""
+    with torch.autocast("cuda", enabled=False):
+        return layer(states.float())
 
 
 def _load(folder: Path) -> tuple[Any, bool]:

@@ -1,11 +1,12 @@
 """What a language model is asked about a sentence: windows of tokens, and the tokens to predict in each."""
 
 import json
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from scoring.errors import Refusal
 from scoring.rsrs.sentences import Sentence
@@ -60,16 +61,8 @@ class Questioner:
         ids = (self._tokenizer.token_to_id(token) for token in tokens if token)
         return next((id for id in ids if id is not None), None)
 
-    def tokenise(self, sentence: Sentence) -> Tokens:
-        encoding = self._tokenizer.encode(sentence.text)
-        own = [at for at, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
-        first, last = (own[0], own[-1] + 1) if own else (0, 0)
-        offsets, ids = encoding.offsets[first:last], encoding.ids
-        words = []
-        for start, end in sentence.words:
-            pieces = [at for at, (left, right) in enumerate(offsets) if left < end and right > start]
-            words.append(range(pieces[0], pieces[-1] + 1) if pieces else range(0))
-        return Tokens(ids[:first], ids[first:last], ids[last:], words)
+    def tokenise(self, sentences: Sequence[Sentence]) -> list[Tokens]:
+        return list(map(_tokens, sentences, self._tokenizer.encode_batch([each.text for each in sentences])))
 
     def ask(self, tokens: Tokens) -> list[Asked]:
         """Questions whose answers include the pieces of every word."""
@@ -93,6 +86,15 @@ class Questioner:
         for part in filter(None, [every[: 2 * half], *_parts(every[2 * half :], half)]):
             ids = [self._marker, *tokens.ids[max(part.start - half, 0) : part.stop - 1]]
             yield _asked(ids, range(len(ids) - len(part), len(ids)), tokens, part)
+
+
+def _tokens(sentence: Sentence, encoding: Encoding) -> Tokens:
+    own = [at for at, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
+    first, last = (own[0], own[-1] + 1) if own else (0, 0)
+    offsets, ids = encoding.offsets[first:last], encoding.ids
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+    words = [range(bisect_right(ends, start), bisect_left(starts, end)) for start, end in sentence.words]
+    return Tokens(ids[:first], ids[first:last], ids[last:], words)
 
 
 def _asked(ids: list[int], positions: range, tokens: Tokens, part: range) -> Asked:

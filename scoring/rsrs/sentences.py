@@ -15,8 +15,12 @@ class Sentence(NamedTuple):
 
 def read_sentence(text: str, span: Span) -> tuple[Sentence, list[Span]]:
     """The sentence at `span`, and where each of its words stands in `text`."""
+    written = text[slice(*span)]
+    shouted = written.isupper()
+    if not shouted and tidy(written) == written:
+        found = word_spans(text, *span)
+        return Sentence(written, tuple((start - span[0], end - span[0]) for start, end in found)), found
     given = _whole_words(text, span)
-    shouted = text[slice(*span)].isupper()
     plain, done = "", span[0]
     words: list[Span] = []
     for start, end in given:
@@ -33,7 +37,8 @@ def _whole_words(text: str, span: Span) -> list[Span]:
     """A word that is hyphenated over a line break is one word."""
     words: list[Span] = []
     for start, end in word_spans(text, *span):
-        if words and len(find_words(tidy(text[words[-1][0] : end]))) == 1:
+        apart = not words or text[words[-1][1] : start] == " "
+        if not apart and len(find_words(tidy(text[words[-1][0] : end]))) == 1:
             start = words.pop()[0]
         words.append((start, end))
     return words
@@ -41,4 +46,4 @@ def _whole_words(text: str, span: Span) -> list[Span]:
 
 def _tidy_gap(gap: str) -> str:
     """Stand-ins for the words on either side keep the spaces next to them."""
-    return tidy(f"X{gap}X")[1:-1]
+    return gap if gap == " " else tidy(f"X{gap}X")[1:-1]

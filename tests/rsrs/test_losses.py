@@ -50,6 +50,18 @@ def test_a_score_does_not_depend_on_the_batch(make_rsrs, wide, tiny_causal):
         assert [each["score"] for each in scorer.score(texts)] == pytest.approx(alone, abs=0.0011)
 
 
+@pytest.mark.parametrize("family", ["bert", "xlm-roberta", "distilbert", "gpt2", "llama"])
+def test_the_padded_batches_of_a_gpu_change_no_loss(make_rsrs, tmp_path, family):
+    scorer = make_rsrs(save_language_model(tmp_path, family))
+    texts = ["A dog.", "The cat is big.", "Oh, my!", SENTENCE]
+    unpadded = scorer.score(texts, ["en"] * 4)
+
+    scorer.estimator._language_model("en")._network._pads = True
+
+    for result, expected in zip(scorer.score(texts, ["en"] * 4), unpadded, strict=True):
+        assert losses_of(result) == pytest.approx(losses_of(expected), abs=1e-3)
+
+
 def test_a_document_is_the_mean_of_its_sentences(plain):
     first, second = "The dog is big.", "A cat naps on the mat."
 

@@ -3,6 +3,7 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.rsrs.sentences import read_sentence
 from scoring.text.words import has_words
 from tests.rsrs.reference import losses_of
 
@@ -25,6 +26,13 @@ def test_the_way_a_sentence_is_typed_changes_no_loss(plain):
     first, *others = map(losses_of, plain.score(typed, ["en"] * 3))
 
     assert others == [first, first]
+
+
+@given(st.text("aBé .,'-(1жهि中", max_size=30).map(str.strip))
+def test_a_tidy_sentence_is_read_as_one_that_needs_tidying(rest):
+    tidy, untidy = (read_sentence(text, (0, len(text))) for text in (f"it's {rest}x", f"it’s {rest}x"))
+
+    assert tidy == untidy
 
 
 @given(st.text("aBé ﷺ.,'`-\n1ж\u0301\u200d\u0640\u3164हि™中", max_size=40).filter(has_words))
