@@ -9,7 +9,7 @@ INSTALLED = .venv/.installed
 # A process for each core. A file stays in one process, which then trains its small models once.
 SUITE = $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install run test test-stack test-starter test-install lint bench
+.PHONY: install run test test-stack test-starter test-install test-gpu lint bench
 
 install: $(INSTALLED)
 
@@ -39,6 +39,10 @@ test-starter: $(INSTALLED)
 
 test-install: $(INSTALLED)
 	$(BIN)/pytest -m install
+
+# Fails on a machine without a GPU, and so is not part of CI.
+test-gpu: $(INSTALLED)
+	$(BIN)/pytest -m gpu
 
 # Timings beside the peers, in about 20 minutes: make bench DATA=FOLDER [PARTS="lists files"]. See docs/benchmarks.md.
 bench: $(INSTALLED)

@@ -12,6 +12,7 @@ os.environ["READSCALE_HOME"] = f"{_scratch}/home"
 os.environ["READSCALE_CACHE"] = f"{_scratch}/cache"
 # Tests must not send their jobs to a real installation's workers. `make test-stack` sets this variable.
 os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
+os.environ["READSCALE_DEVICE"] = "cpu"  # Only tests/gpu asks for another.
 for _name in ("READSCALE_PUBLIC_URL", "READSCALE_STORAGE"):
     os.environ.pop(_name, None)
 if _process := os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw"):
