@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 
 # The CPU's build of torch is several gigabytes smaller. docker-compose.yml names PyPI's for GPU workers.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
@@ -11,7 +11,7 @@ COPY . .
 # As constraints, the lock pins the versions and brings none of the developers' tools.
 RUN /opt/readscale/bin/pip install --constraint requirements.txt .
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 RUN useradd --create-home --uid 10001 readscale \
     && install -d -o readscale -g readscale -m 700 /var/lib/readscale /var/cache/readscale

@@ -1,8 +1,8 @@
-# Needs only Python 3.11 or newer. Choose one with `make install PYTHON=python3.12`.
+# Needs only the Python in .python-version. Name its program with `make install PYTHON=/path/to/python`.
 
-NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
-PYTHON ?= $(shell for each in python3 python3.11 python3.12 python3.13 python3.14 python; \
-	do $$each $(NEW_ENOUGH) && echo $$each && break; done)
+VERSION := $(shell cat .python-version)
+IS_RIGHT = -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null
+PYTHON ?= $(shell for each in python$(VERSION) python3 python; do $$each $(IS_RIGHT) && echo $$each && break; done)
 PORT ?= 8000
 BIN = .venv/bin
 INSTALLED = .venv/.installed
@@ -13,10 +13,10 @@ SUITE = $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 install: $(INSTALLED)
 
-$(INSTALLED): requirements.txt pyproject.toml
-	@test -x $(BIN)/pip || "$(PYTHON)" $(NEW_ENOUGH) || \
-		{ echo "Readscale needs Python 3.11 or newer. Install it, or name it with PYTHON=/path/to/python." >&2; exit 1; }
-	test -x $(BIN)/pip || "$(PYTHON)" -m venv .venv
+$(INSTALLED): requirements.txt pyproject.toml .python-version
+	@$(BIN)/python $(IS_RIGHT) || "$(PYTHON)" $(IS_RIGHT) || \
+		{ echo "Readscale needs Python $(VERSION). Install it, or name it with PYTHON=/path/to/python." >&2; exit 1; }
+	@test -x $(BIN)/pip && $(BIN)/python $(IS_RIGHT) || "$(PYTHON)" -m venv --clear .venv
 	$(BIN)/python -m pip install --disable-pip-version-check -r requirements.txt
 	$(BIN)/python -m pip install --disable-pip-version-check --no-deps -e .
 	@touch $@

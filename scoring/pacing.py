@@ -4,13 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 STEP_SECONDS = 1.5
 _FEWEST_CHARACTERS = 400
 _MOST_GROWTH = 8
 
-Item = TypeVar("Item")
 
 _watcher: ContextVar[Callable[[], None]] = ContextVar("watcher", default=lambda: None)
 
@@ -41,7 +39,7 @@ class Pace:
         self._characters = max(min(at_this_rate, most), _FEWEST_CHARACTERS)
 
 
-def runs(
+def runs[Item](
     items: Iterable[Item], size: Callable[[Item], int], full_size: int, most_items: int | None = None
 ) -> Iterator[list[Item]]:
     """Neighbouring items. A run ends with the one that brings it to `full_size`, or to `most_items`."""

@@ -34,7 +34,7 @@ class Runtime:
     prompt_key: str = field(default="", repr=False)
 
     @classmethod
-    def from_variables(cls, variables: Mapping[str, str]) -> "Runtime":
+    def from_variables(cls, variables: Mapping[str, str]) -> Runtime:
         device = variables.get("READSCALE_DEVICE") or "auto"
         if device not in DEVICES:
             raise Refusal(f"READSCALE_DEVICE is {device!r}. Use one of {', '.join(DEVICES)}.")
@@ -62,8 +62,7 @@ class Runtime:
 
     @property
     def cores(self) -> int:
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.threads or usable or 1
+        return self.threads or os.process_cpu_count() or 1
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:

@@ -68,7 +68,7 @@ def wake(job: Job, able: list[Worker]) -> None:
         logger.warning("Job %s is saved, but Redis took no message: %s", job.pk, error, extra={"job": job.pk})
 
 
-def consume(runner: "Runner") -> None:
+def consume(runner: Runner) -> None:
     """Be a Celery worker until a signal comes, or until the runner is stopping."""
 
     @app.task(name=TASK)

@@ -15,7 +15,7 @@ class Users(UserManager["User"]):
 
     def create_superuser(
         self, username: str, email: str | None = None, password: str | None = None, **fields: Any
-    ) -> "User":
+    ) -> User:
         """For `manage.py createsuperuser`."""
         from annotations.services.users import save_user
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import BooleanField, Case, F, Lookup, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import BooleanField, Case, F, Lookup, OuterRef, Q, QuerySet, When
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import Range
 
@@ -62,7 +62,7 @@ def among(field: str, rows: QuerySet[Any], costly: Q | None = None) -> Q:
 
 def refers_to(field: str, rows: QuerySet[Any]) -> Q:
     """Tested row by row. PostgreSQL would turn an EXISTS into a search of all `rows`."""
-    return Q(**{field: Subquery(rows.filter(pk=OuterRef(field)).values("pk"))})
+    return Q(**{field: rows.filter(pk=OuterRef(field)).order_by().values("pk")[:1]})
 
 
 def _listed(field: str, ids: np.ndarray) -> Q:

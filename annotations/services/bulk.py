@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from itertools import chain
+from itertools import batched, chain
 from typing import Any
 
 from django.db import connection
-
-from scoring.files.writers import batches
 
 _PARAMETERS = 999
 
@@ -26,6 +24,6 @@ def run_with_rows(statement: str, rows: Sequence[Sequence[Any]]) -> None:
     mark = "?" if connection.vendor == "sqlite" else "%s"
     marks = f"({', '.join([mark] * len(rows[0]))})"
     with connection.wrap_database_errors, closing(connection.connection.cursor()) as cursor:
-        for batch in batches(rows, _PARAMETERS // len(rows[0])):
+        for batch in batched(rows, _PARAMETERS // len(rows[0])):
             values = f"VALUES {', '.join([marks] * len(batch))}"
             cursor.execute(statement.format(rows=values), list(chain.from_iterable(batch)))

@@ -53,7 +53,7 @@ class Plain:
 
         def run(texts: list[str]) -> list[float]:
             tokens = tokenizer(texts, truncation=True, return_offsets_mapping=True)
-            words = list(map(_pieces, texts, tokens.offset_mapping))
+            words = list(map(_pieces, texts, tokens.offset_mapping, strict=True))
             copies = [(text, pieces) for text, own in enumerate(words) for pieces in own]
             losses: list[list[float]] = [[] for _ in texts]
             for batch in self._batches(copies, lambda copy: len(tokens.input_ids[copy[0]])):

@@ -70,7 +70,7 @@ class Predictor:
         return nearest_level(result["score"])
 
 
-def open_model(reference: Model) -> "Scorer":
+def open_model(reference: Model) -> Scorer:
     """Only stored models need the database. A name goes before a folder that has the same name."""
     from scoring.exported import open_exported
     from scoring.runtime import Runtime
@@ -107,7 +107,7 @@ def _is_stored(name: str) -> bool:
     return TrainedModel.objects.filter(name=name).exists()
 
 
-def _open_named(reference: str | None, runtime: "Runtime") -> "Scorer":
+def _open_named(reference: str | None, runtime: Runtime) -> Scorer:
     from readscale.home import DATABASE_FILE, home_path
     from scoring import catalog
 

@@ -14,12 +14,6 @@ from annotations.services import audit
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-# Swagger's style sheet holds its icons as data: images.
-POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; frame-src 'none'; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
-
 
 def public_origin(respond: Handler) -> Handler:
     """Give a request for the public host the public scheme and port, which a proxy hides.
@@ -36,17 +30,6 @@ def public_origin(respond: Handler) -> Handler:
         if response.status_code == 301:
             # A browser would send 127.0.0.1 to the public address for good, even once that is unset.
             add_never_cache_headers(response)
-        return response
-
-    return middleware
-
-
-def content_security_policy(respond: Handler) -> Handler:
-    """Were a user's markup ever to reach a page unescaped, it could neither run nor send anything away."""
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = respond(request)
-        response["Content-Security-Policy"] = POLICY
         return response
 
     return middleware

@@ -5,6 +5,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.http.request import split_domain_port
+from django.utils.csp import CSP
 
 from readscale import environment
 from readscale.home import open_home, stored_secret_key
@@ -34,11 +35,20 @@ SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = True
 # Browsers' HSTS preload list takes only whole domains, and is slow to leave. That is the owner's choice.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
+# Were a user's markup ever to reach a page unescaped, it could neither run nor send anything away.
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:"],  # Swagger's style sheet holds its icons so.
+    "object-src": [CSP.NONE],
+    "frame-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+}
 
 DATABASES = {
     "default": {**environment.database(READSCALE_HOME), "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 }
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "readscale",
@@ -60,7 +70,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "readscale.monitoring.requests.observed",
     "readscale.middleware.public_origin",
-    "readscale.middleware.content_security_policy",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "readscale.middleware.no_nul_in_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -74,9 +74,7 @@ class CachedEncoder:
     def encode(self, texts: Sequence[str]) -> Embeddings:
         if not _texts_are_stored.get():
             return self._encoder.encode(texts)
-        remaining, rows = iter(texts), []
-        while step := list(islice(remaining, _STEP)):
-            rows += self._rows(step)
+        rows = [row for step in batched(texts, _STEP) for row in self._rows(step)]
         numbers = np.frombuffer(b"".join(rows), dtype="<f4").reshape(len(texts), -1)
         return Embeddings(numbers[:, :-1], numbers[:, -1])
 
@@ -87,7 +85,7 @@ class CachedEncoder:
             database.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows.items())
         return rows
 
-    def _rows(self, texts: list[str]) -> list[bytes]:
+    def _rows(self, texts: Sequence[str]) -> list[bytes]:
         digests = {text: _digest(text) for text in texts}
         query = f"SELECT digest, numbers FROM embeddings WHERE digest IN ({','.join('?' * len(digests))})"
         with _database(self.path) as database:

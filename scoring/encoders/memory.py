@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -12,11 +11,8 @@ from scoring.errors import Refusal
 BACKENDS = {"cpu": "cpu-fp32", "cuda": "cuda-fp16"}
 """The names of what `mixed_precision` does on each device."""
 
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
-
-def in_halves(run: Callable[[Sequence[Item]], Output], batch: Sequence[Item]) -> list[Output]:
+def in_halves[Item, Output](run: Callable[[Sequence[Item]], Output], batch: Sequence[Item]) -> list[Output]:
     """What `run` gives for the batch, or, where that does not fit, for each of its halves in order."""
     with needing_room("for even one text") if len(batch) == 1 else suppress(torch.OutOfMemoryError):
         return [run(batch)]

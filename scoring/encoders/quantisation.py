@@ -22,7 +22,7 @@ def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
     constants = {tensor.name: tensor for tensor in graph.initializer}
     nodes: list[onnx.NodeProto] = []
     scaled: set[str] = set()
-    added = {
+    added: dict[str, np.ndarray] = {
         "last_axis": np.array([-1]),
         "step": np.array(1 / _ACTIVATION_STEPS, dtype=np.float32),
         "zero": np.array(128, dtype=np.uint8),

@@ -55,7 +55,7 @@ def pin_student(path: Path) -> StudentSpec:
         with safe_open(path, "numpy") as file:
             source = json.loads(file.metadata()["encoder"])
         return StudentSpec(**source, student=_digest(path), file=path.resolve())
-    except (OSError, SafetensorError, LookupError, TypeError, ValueError):
+    except OSError, SafetensorError, LookupError, TypeError, ValueError:
         raise Refusal(f"{path} is not a model's {FILE}. Name such a file, or an encoder's folder.") from None
 
 

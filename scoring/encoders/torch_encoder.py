@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -18,10 +17,8 @@ from scoring.encoders.windows import Window, longest_first
 # A CPU is fastest while a batch's activations stay in its cache.
 _BATCH_TOKENS = {"cpu": 512, "cuda": 32_768}
 
-Output = TypeVar("Output")
 
-
-def in_batches(
+def in_batches[Output](
     run: Callable[[Sequence[torch.Tensor]], Sequence[Output]], rows: Sequence[torch.Tensor], device: str
 ) -> list[Output]:
     """What `run` gives for each row, in order. It gets rows of like length, as many as suit the device."""

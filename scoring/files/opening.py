@@ -45,7 +45,7 @@ def parsing(kind: str) -> Iterator[None]:
     """Refuse a file that a parser fails on. Parsers raise every kind of exception on damaged input."""
     try:
         yield
-    except (Refusal, MemoryError):
+    except Refusal, MemoryError:
         raise
     except Exception as error:
         raise Refusal(
@@ -90,7 +90,7 @@ def find_encoding(path: Path, named: str | None = None) -> str:
     if named:
         try:
             "a".encode(named).decode(named, _errors(named))
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise Refusal(
                 f"{named!r} is not an encoding. Use utf-8, utf-16, cp1252, cp1251 or cp1256, for example."
             ) from None

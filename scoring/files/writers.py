@@ -3,9 +3,9 @@
 import codecs
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
-from typing import IO, Any, BinaryIO, TypeVar, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import batched, chain
+from typing import IO, Any, BinaryIO, cast
 
 from scoring.errors import Refusal
 from scoring.files.cells import defuse
@@ -18,14 +18,6 @@ Rows = Iterable[Sequence[Any]]
 _SHEET_ROWS = 1_048_576
 _SHEET_COLUMNS = 16_384
 _CELL_CHARACTERS = 32_767
-
-T = TypeVar("T")
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def write_csv(columns: Columns, rows: Rows, stream: IO[bytes], *, bom: bool = True) -> None:
@@ -53,7 +45,7 @@ def write_parquet(columns: Columns, rows: Rows, stream: IO[bytes]) -> None:
     types = columns if isinstance(columns, Mapping) else dict.fromkeys(columns, str)
     schema = pa.schema([(name, arrow[kind]) for name, kind in types.items()])
     with ParquetWriter(stream, schema, compression="zstd") as writer:
-        for batch in batches(rows, 10_000):
+        for batch in batched(rows, 10_000):
             writer.write_batch(pa.record_batch(list(zip(*batch, strict=True)), schema=schema))
 
 

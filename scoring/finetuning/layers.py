@@ -80,11 +80,11 @@ class Tower(nn.Module):
                 module.down.data.copy_(torch.from_numpy(chance.uniform(-reach, reach, module.down.shape)))
 
     @needing_room("for a copy of this model for each fold")
-    def fresh_copy(self) -> "Tower":
+    def fresh_copy(self) -> Tower:
         """A tower that shares this one's untuned weights."""
         return copy.deepcopy(self, {id(each): each for each in self.parameters() if not each.requires_grad})
 
-    def holding(self, weights: dict[str, torch.Tensor]) -> "Tower":
+    def holding(self, weights: dict[str, torch.Tensor]) -> Tower:
         for name, weight in self.tuned().items():
             weight.data.copy_(weights[name])
         return self

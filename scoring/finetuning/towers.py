@@ -31,7 +31,7 @@ _WINDOWS_AT_ONCE = {"cpu": 8, "cuda": 256}
 
 
 class Tuned(NamedTuple):
-    towers: "Towers"
+    towers: Towers
     heads: np.ndarray
     """For each fold, a coefficient for each dimension and then a constant."""
     vectors: np.ndarray

@@ -48,7 +48,7 @@ class Tuner:
         self._tower, self._lessons, self._recipe, self._seed = tower, lessons, recipe, seed
         device = tower.model.device
         # The head sees centred vectors and standard labels, so one rate suits any encoder and scale.
-        chosen = np.random.default_rng(seed).permutation(len(lessons.rows))[:_SAMPLE]
+        chosen = np.random.default_rng(seed).permutation(len(lessons.rows))[:_SAMPLE].tolist()
         sample = tower.embed([lessons.rows[index][0] for index in chosen]).to(device)
         self._centre, self._spread = sample.mean(0), sample.var(0).mean().sqrt() + 1e-6
         self._mean, self._deviation = float(lessons.labels.mean()), float(lessons.labels.std()) or 1

@@ -131,5 +131,5 @@ class Endpoint:
 def _field(response: requests.Response, *path: str | int) -> Any:
     try:
         return reduce(getitem, path, response.json())
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return None

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,14 +53,13 @@ class LanguageModel:
         )
 
     def word_losses(self, sentences: Sequence[Sentence]) -> dict[Sentence, Losses]:
-        distinct = list(dict.fromkeys(sentences))
         found: dict[Sentence, Losses] = {}
-        for start in range(0, len(distinct), _SENTENCES_AT_ONCE):
-            some = distinct[start : start + _SENTENCES_AT_ONCE]
+        for some in batched(dict.fromkeys(sentences), _SENTENCES_AT_ONCE):
             tokens = self._questioner.tokenise(some)
             asked = list(map(self._questioner.ask, tokens))
             answered = self._network.losses([each.question for own in asked for each in own])
-            found.update(zip(some, map(partial(self._by_word, answered), tokens, asked), strict=True))
+            for sentence, own, questions in zip(some, tokens, asked, strict=True):
+                found[sentence] = self._by_word(answered, own, questions)
         return found
 
     def _by_word(self, answered: dict[Question, list[float]], tokens: Tokens, asked: list[Asked]) -> Losses:

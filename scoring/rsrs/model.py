@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -88,8 +88,7 @@ class Rsrs:
         self, readings: list[Reading], chosen: list[int], progress: Progress
     ) -> dict[int, RankedText]:
         ranked: list[RankedText] = []
-        for start in range(0, len(chosen), _TEXTS_A_STEP):
-            step = [readings[at] for at in chosen[start : start + _TEXTS_A_STEP]]
+        for step in batched([readings[at] for at in chosen], _TEXTS_A_STEP):
             ranked += [text for text, _ in self._rank(step)]
             progress(len(ranked) / len(chosen))
         return dict(zip(chosen, ranked, strict=True))

@@ -62,7 +62,8 @@ class Questioner:
         return next((id for id in ids if id is not None), None)
 
     def tokenise(self, sentences: Sequence[Sentence]) -> list[Tokens]:
-        return list(map(_tokens, sentences, self._tokenizer.encode_batch([each.text for each in sentences])))
+        encodings = self._tokenizer.encode_batch([each.text for each in sentences])
+        return list(map(_tokens, sentences, encodings, strict=True))
 
     def ask(self, tokens: Tokens) -> list[Asked]:
         """Questions whose answers include the pieces of every word."""

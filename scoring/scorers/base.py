@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from scoring.errors import Refusal
 from scoring.levels import CEFR, level_name
@@ -17,7 +17,6 @@ from scoring.text.reading import Reading, read
 _CHUNK_CHARACTERS = 150_000
 _DECIMALS = 3  # With two, the last bit of a sum could move a score by a whole 0.01 between batches.
 
-Item = TypeVar("Item")
 Given = tuple[object, str | None, bool]
 """A text, its language, and whether it holds a transliterated word."""
 
@@ -112,7 +111,7 @@ class Scorer:
         return level_name(score) if score is not None and self.scale == CEFR else None
 
 
-def chunked(items: Iterable[Item], text_of: Callable[[Item], object]) -> Iterator[list[Item]]:
+def chunked[Item](items: Iterable[Item], text_of: Callable[[Item], object]) -> Iterator[list[Item]]:
     """Runs of items that are large enough to batch well and small enough to keep memory flat."""
     return runs(items, lambda item: _size(text_of(item)), _CHUNK_CHARACTERS)
 

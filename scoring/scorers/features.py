@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from scoring.text.features import word_features
 NORMS = (0.9, 0.33)
 """How much the encoder vector and the word features weigh in a distance."""
 
-Key = TypeVar("Key")
 
 _described: ContextVar[dict[Any, dict[Any, np.ndarray]]] = ContextVar("described")
 
@@ -63,7 +62,7 @@ def _word_features(pieces: list[Piece]) -> np.ndarray:
     return word_features([piece.text for piece in pieces], [piece.language for piece in pieces])
 
 
-def _rows(
+def _rows[Key](
     keys: Sequence[Key], work_out: Callable[[list[Key]], np.ndarray], known: dict[Key, np.ndarray]
 ) -> np.ndarray:
     if new := [key for key in dict.fromkeys(keys) if key not in known]:
@@ -79,7 +78,7 @@ class Scaling:
     factor: np.ndarray
 
     @classmethod
-    def fit(cls, *blocks: np.ndarray, norms: Iterable[float] = NORMS) -> "Scaling":
+    def fit(cls, *blocks: np.ndarray, norms: Iterable[float] = NORMS) -> Scaling:
         centres, factors = [], []
         for block, norm in zip(blocks, norms, strict=True):
             known = np.ma.masked_invalid(block, copy=False)

@@ -27,7 +27,7 @@ class Votes:
     level: Ints
 
     @classmethod
-    def from_rows(cls, rows: Ints) -> "Votes":
+    def from_rows(cls, rows: Ints) -> Votes:
         """From rows of text id, rater id and level."""
         text_ids, text = np.unique(rows[:, 0], return_inverse=True)
         rater_ids, rater = np.unique(rows[:, 1], return_inverse=True)

@@ -28,7 +28,7 @@ _FEW_WORDS = 5  # up to here, word frequencies tell languages apart better than 
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def _identifier() -> LanguageIdentifier:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

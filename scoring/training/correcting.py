@@ -76,7 +76,7 @@ class Groundwork:
             recall_out_of_fold(self.folder, seen)
         )
         covered = np.isin(seen[~from_root], self.digests).mean()
-        return covered >= _RELEARNT and set(self.earlier.margins) <= set(languages)
+        return bool(covered >= _RELEARNT) and set(self.earlier.margins) <= set(languages)
 
 
 def lay_groundwork(

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from scoring.errors import Refusal
 from scoring.levels import CEFR
-
-Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Options:
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Values for the fields of the kind's `Settings` class."""
 
-    def read(self, declared: type[Settings]) -> Settings:
+    def read[Settings](self, declared: type[Settings]) -> Settings:
         """The kind's settings, checked."""
         known = describe_settings(declared)
         for name, value in self.settings.items():

@@ -1,5 +1,7 @@
 """A list of labels trusts `note_change`, where an export reads every judgement. They must agree."""
 
+from itertools import pairwise
+
 import pytest
 
 from annotations.models import Estimate, Text
@@ -44,7 +46,7 @@ def test_the_list_follows_answers_and_exclusions(listed, add_texts, start, rater
     decisions.reinstate_rater(exclusion)
     seen.append(listed())
 
-    assert all(map(list.__ne__, seen, seen[1:]))
+    assert all(before != after for before, after in pairwise(seen))
 
 
 def test_the_list_follows_an_import(listed, cli, dataset, tmp_path):
@@ -54,7 +56,7 @@ def test_the_list_follows_an_import(listed, cli, dataset, tmp_path):
         assert cli("import", file, "--dataset", dataset, "--lang", "en").exit_code == 0
         seen.append(listed())
 
-    assert all(map(list.__ne__, seen, seen[1:]))
+    assert all(before != after for before, after in pairwise(seen))
 
 
 def test_the_list_follows_the_imported_labels_that_anchor_comparisons(
@@ -71,7 +73,7 @@ def test_the_list_follows_the_imported_labels_that_anchor_comparisons(
     delete_text(anchor)
     seen.append(listed())
 
-    assert all(map(list.__ne__, seen, seen[1:]))
+    assert all(before != after for before, after in pairwise(seen))
 
 
 def test_an_unchanged_dataset_is_not_read_again(listed, api, add_texts, start, rater, monkeypatch):

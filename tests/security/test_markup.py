@@ -1,15 +1,19 @@
 """Every page, with markup in everything that a person can type. A new route is walked without being named."""
 
 import re
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from lxml import html
 
-from readscale.middleware import POLICY
 from tests.security import pages, world
 from tests.security.world import MARKUP
+
+[POLICY] = re.findall(
+    r"^default-src .*", (Path(__file__).parents[2] / "docs/security.md").read_text(), re.MULTILINE
+)
 
 # Redirects, scripts, downloads, routes for POST, and pages that Django makes for what may not be done.
 NO_PAGE = re.compile(

@@ -100,7 +100,7 @@ class Job(Leased):
     expires_at = models.DateTimeField(null=True, blank=True)
     expired = models.BooleanField(default=False, help_text="Its inputs and results have been deleted.")
 
-    chunk: "Chunk | None" = None
+    chunk: Chunk | None = None
     """What this attempt at a scoring job holds."""
 
     class Meta:

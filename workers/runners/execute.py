@@ -97,7 +97,7 @@ def _attempt(
             runner(job)
     except lifecycle.Superseded:
         pass
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         with surviving_outages():
             stopped(job)
         raise

@@ -39,7 +39,7 @@ class Contender:
     version: ModelVersion | None = None
 
     @classmethod
-    def named(cls, name: str, version: ModelVersion | None) -> "Contender":
+    def named(cls, name: str, version: ModelVersion | None) -> Contender:
         scale = versions.scale_of(name, version)
         opener = partial(versions.open_version, name, version)
         return cls(str(version or name), scale, versions.folder_of(name, version), opener, version)
@@ -119,7 +119,7 @@ def _evidence(
         _honest_scores(model, labelled, positions, part(progress, start, start + 0.5))
         for model, start in ((candidate, 0), (rival, 0.5))
     ]
-    both = np.isfinite(scores).all(axis=0)
+    both = np.isfinite(np.stack(scores)).all(axis=0)
     rows = labelled.rows[positions[both]]
     ours, theirs = (
         own[both] if model.scale == dataset.scale else _rescaled(own[both], rows["label"])

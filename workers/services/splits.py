@@ -1,12 +1,12 @@
 """Storing where each labelled text belongs in training."""
 
+from itertools import batched
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
 
 from annotations.models import Dataset, Split, Text
-from scoring.files.writers import batches
 from scoring.splits import Entrant, Place, place_texts
 from workers.models import Placement
 
@@ -55,7 +55,7 @@ def _paragraph(extra: dict[str, Any]) -> str:
 
 def _store(places: dict[int, Place]) -> None:
     """In short transactions, so that raters do not wait. Of two runs at once, the first to write counts."""
-    for batch in map(dict, batches(places.items(), _BATCH)):
+    for batch in map(dict, batched(places.items(), _BATCH)):
         with transaction.atomic():
             kept = Text.objects.filter(pk__in=batch).values_list("pk", flat=True)
             Placement.objects.bulk_create(

@@ -97,7 +97,7 @@ def next_step(request: HttpRequest) -> dict[str, Any]:
 def submit_step(request: HttpRequest, pk: int) -> dict[str, Any]:
     try:
         submission = AnswersSerializer(data=json.loads(request.body))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         submission = AnswersSerializer(data=None)
     if not submission.is_valid():
         raise Refusal("The answer could not be read, so it was not stored. Give it again.")

@@ -1,5 +1,6 @@
 """Making labels of judgements that are on another scale than their dataset."""
 
+from itertools import batched
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -10,7 +11,6 @@ from annotations.models import Campaign, Dataset, Scale, Text
 from annotations.services.estimates import refresh_ease
 from annotations.services.labels import counted_ratings, refresh_labels
 from scoring.errors import Refusal
-from scoring.files.writers import batches
 
 
 def copy_labels(campaign: Campaign, name: str) -> Dataset:
@@ -29,7 +29,7 @@ def copy_labels(campaign: Campaign, name: str) -> Dataset:
         raise Refusal(f"The campaign {campaign} has no judgements to copy yet.")
     with transaction.atomic():
         dataset = _new_dataset(campaign, name)
-        for batch in batches(judged.order_by("pk").iterator(2000), 2000):
+        for batch in batched(judged.order_by("pk").iterator(2000), 2000):
             for text in batch:
                 text.pk = text.imported_summary = text.rating_extra = None
                 text.dataset = dataset

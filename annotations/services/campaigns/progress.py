@@ -4,6 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import batched
 from typing import Any
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
@@ -13,7 +14,6 @@ from annotations.models import Assignment, Campaign, Exclusion, Item, Member, Pl
 from annotations.services.campaigns.gold import gold_items, gold_results
 from annotations.services.campaigns.places import CLAIMS
 from annotations.services.totals import count_of
-from scoring.files.writers import batches
 from scoring.text.language import LANGUAGES
 
 _RECENT = 100
@@ -210,7 +210,7 @@ def _recent_answers(members: QuerySet[Any]) -> dict[int, list[Any]]:
     """By member, when their last assignments were dealt and answered, the newest first."""
     own = [Q(member=each.pk, state=Assignment.State.DONE, pk__gte=each.since) for each in members]
     recent = defaultdict(list)
-    for some in batches(own, _MEMBERS_A_QUERY):
+    for some in batched(own, _MEMBERS_A_QUERY):
         answered = Assignment.objects.filter(Q(*some, _connector=Q.OR)).exclude(answered_at=None)
         for member, *times in answered.order_by("-pk").values_list("member", "dealt_at", "answered_at"):
             recent[member].append(times)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 from annotations.models import Dataset, Domain, Scale, SubDomain, User
 from annotations.services.importing import values
@@ -28,8 +28,6 @@ from scoring.text.sentences import split_sentences
 CONTEXT_SENTENCES = 3
 _TOTALS = re.compile(r"\s*(totals?|sum|average|mean|moyenne|итого|المجموع|कुल)[\s:]*", re.IGNORECASE)
 _PERSONAL = re.compile("rater|annotator|worker|user|mail", re.IGNORECASE)
-
-T = TypeVar("T")
 
 
 class Reader:
@@ -182,7 +180,7 @@ class _Layout:
         _check_cells(cells)
         roles, reader = self.roles, self.reader
 
-        def cell(role: str, read: Callable[[str], T], empty: T) -> T:
+        def cell[T](role: str, read: Callable[[str], T], empty: T) -> T:
             column = roles.get(role)
             return _read(column, cells, read) if column and cells[column] else empty
 
@@ -264,7 +262,7 @@ def _present(kinds: dict[str, type], columns: list[str]) -> dict[str, type]:
     return {column: kind for column, kind in kinds.items() if column in columns}
 
 
-def _read(column: str, cells: dict[str, str], read: Callable[[str], T]) -> T:
+def _read[T](column: str, cells: dict[str, str], read: Callable[[str], T]) -> T:
     try:
         return read(cells[column])
     except Refusal as refusal:

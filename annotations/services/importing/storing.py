@@ -9,6 +9,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import batched
 from time import time
 from typing import Any
 
@@ -23,7 +24,6 @@ from annotations.services.importing.targets import Target
 from annotations.services.labels import refresh_labels
 from annotations.services.raters import rater_id
 from annotations.services.signatures import SIGNATURE, text_signatures
-from scoring.files.writers import batches
 
 _TEXT, _RATING = Text._meta.db_table, Rating._meta.db_table
 _FIELDS = (
@@ -56,7 +56,7 @@ class Store:
             self._text_ids: f"id AS number, id FROM {_TEXT}",
         }
 
-    def __enter__(self) -> "Store":
+    def __enter__(self) -> Store:
         for table, columns in self._tables.items():
             run_sql(f"CREATE TEMPORARY TABLE {table} AS SELECT {columns} WHERE 1 = 0")
         for table in (self._domain_ids, self._rater_ids, self._text_ids):
@@ -68,9 +68,9 @@ class Store:
             run_sql(f"DROP TABLE {table}")
 
     def stage(self, targets: Iterable[Target]) -> None:
-        for batch in batches(targets, 500):
+        for batch in batched(targets, 500):
             signed = text_signatures([(target.entry.content, target.entry.external_id) for target in batch])
-            _insert(self._texts, list(map(self._text_row, batch, signed)))
+            _insert(self._texts, list(map(self._text_row, batch, signed, strict=True)))
             _insert(self._ratings, [row for t in batch if t.new_ratings for row in self._rating_rows(t)])
 
     def _text_row(self, target: Target, signature: list[int]) -> tuple[Any, ...]:

@@ -97,7 +97,7 @@ def moment(cell: str) -> float | None:
     try:
         time = datetime.fromisoformat(cell.strip())
         return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Refusal(f"{cell[:40]!r} is not a time. Write it like 2025-03-31T14:30:00Z.") from None
 
 

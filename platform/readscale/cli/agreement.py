@@ -43,7 +43,7 @@ def command(dataset: str, shape: str) -> None:
         _print_report(report)
 
 
-def _print_report(report: "FullReport") -> None:
+def _print_report(report: FullReport) -> None:
     parts = [_agreement_row(part.name, part) for part in report.languages + report.domains]
     print_table(
         ["", "texts", "alpha", "95% interval", "kappa", "exact", "within one"],
@@ -83,7 +83,7 @@ def _print_report(report: "FullReport") -> None:
         click.echo(f"\n{note}")
 
 
-def _agreement_row(name: str, part: "Agreement") -> list[object]:
+def _agreement_row(name: str, part: Agreement) -> list[object]:
     interval = part.interval and "{:.3f} to {:.3f}".format(*part.interval)
     shares = [_figure(part.exact, ".0%"), _figure(part.within_one, ".0%")]
     return [name, part.texts, _figure(part.alpha_ordinal, ".3f"), interval, _figure(part.kappa), *shares]

@@ -65,7 +65,7 @@ def command(
     print_report(import_files(sources, dataset, options, dry_run=dry_run))
 
 
-def print_report(report: "Report") -> None:
+def print_report(report: Report) -> None:
     for file in report.files:
         _print_file(file, report.dry_run)
     for kind, finding in report.findings.items():
@@ -84,7 +84,7 @@ def print_report(report: "Report") -> None:
     _say(report.summary)
 
 
-def _print_file(file: "FileReport", in_full: bool) -> None:
+def _print_file(file: FileReport, in_full: bool) -> None:
     _say(f"{file.name}: {file.rows:,} rows" + (f", {file.encoding}" if file.encoding else ""))
     if file.columns:
         _say("  Columns: " + ", ".join(f"{name} ({use})" for name, use in file.columns.items()))

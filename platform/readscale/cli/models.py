@@ -124,7 +124,7 @@ def prune(reference: str, keep: int | None) -> None:
         click.echo(pruning.in_words(pruning.prune_model(reference, pruning.KEPT if keep is None else keep)))
 
 
-def _find(reference: str) -> "ModelVersion":
+def _find(reference: str) -> ModelVersion:
     from readscale.database import open_database
 
     open_database()

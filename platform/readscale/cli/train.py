@@ -46,7 +46,7 @@ def command(
     train_here(lambda: training.queue_training(name, texts, settled, None, labels))
 
 
-def train_here(start: Callable[[], "Job"]) -> None:
+def train_here(start: Callable[[], Job]) -> None:
     """Run a training job in this process, and say what came of it."""
     from workers.runners import train
     from workers.runners.execute import execute_here
