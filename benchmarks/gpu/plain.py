@@ -125,7 +125,7 @@ class Plain:
             model.save_pretrained(out / str(fold))
 
     def _load(self, folder: Path, loader: Any, **options: Any) -> Any:
-        return loader.from_pretrained(folder, **options).to(self.device).eval()
+        return loader.from_pretrained(folder, use_kernels=False, **options).to(self.device).eval()
 
     def _tokens(self, tokenizer: Any, texts: list[str]) -> Any:
         return tokenizer(texts, padding=True, truncation=True, return_tensors="pt").to(self.device)

@@ -10,17 +10,19 @@ from scoring.encoders.source import EncoderSpec
 from scoring.encoders.student import StudentSpec
 
 
-def load_first_layers(folder: Path, layers: int, attention: str | None = None) -> torch.nn.Module:
-    # The layers that are left out would each be reported as an unused weight.
+def load_pretrained(loader: Any, folder: Path, dtype: torch.dtype = torch.float32, **options: Any) -> Any:
+    """With no pickle, and no code from elsewhere: on a GPU, transformers would fetch kernels from the Hub."""
+    # Layers that are left out would each be reported as an unused weight.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    return transformers.AutoModel.from_pretrained(
-        folder,
-        num_hidden_layers=layers,
-        attn_implementation=attention,
-        dtype=torch.float32,
-        use_safetensors=True,
-        trust_remote_code=False,
+    return loader.from_pretrained(
+        folder, dtype=dtype, use_safetensors=True, trust_remote_code=False, use_kernels=False, **options
+    )
+
+
+def load_first_layers(folder: Path, layers: int, attention: str | None = None) -> torch.nn.Module:
+    return load_pretrained(
+        transformers.AutoModel, folder, num_hidden_layers=layers, attn_implementation=attention
     ).eval()
 
 

@@ -11,6 +11,13 @@ from scoring.runtime import Runtime
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _SHARD_INDEX = "model.safetensors.index.json"
+_SAFE_VALUES = {
+    "transformers_weights": (),
+    "quantization_config": (),
+    "attn_implementation": ("eager", "sdpa"),
+    "experts_implementation": ("eager", "grouped_mm", "batched_mm"),
+}
+_FETCHING_KERNELS = ("mra", "rwkv", "yoso")
 
 
 @dataclass(frozen=True)
@@ -83,10 +90,11 @@ def _weight_files(folder: Path) -> list[str]:
 def _check_config(folder: Path) -> None:
     """Transformers follows these keys to a pickle or to code on the Hub, whatever it was told."""
     config = json.loads((folder / FILES[0]).read_bytes())
-    if config.get("transformers_weights") or config.get("attn_implementation") not in (None, "eager", "sdpa"):
+    asking = [key for key, safe in _SAFE_VALUES.items() if config.get(key) not in (None, *safe)]
+    if asking := asking + ["model_type"] * (config.get("model_type") in _FETCHING_KERNELS):
         raise Refusal(
-            f"The config.json in {folder} asks for other weights or code, which Readscale never loads. "
-            "Remove its transformers_weights and attn_implementation, or choose another encoder."
+            f"With its {' and '.join(asking)}, the config.json in {folder} asks for other weights or code, "
+            "which Readscale never loads. Choose another encoder."
         )
 
 

@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 
 from scoring.encoders.backends import choose_device
 from scoring.encoders.memory import BACKENDS, in_halves, mixed_precision, placed
+from scoring.encoders.network import load_pretrained
 from scoring.encoders.source import EncoderSpec, find_encoder
 from scoring.errors import Refusal
 from scoring.levels import LEVELS
@@ -133,20 +134,13 @@ def open_local(spec: EncoderSpec, runtime: Runtime) -> LocalModel:
 
 
 def _load(name: str, folder: Path, device: str) -> Any:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     with _loading(name):
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
     if masked or config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
         raise Refusal(f"{name} does not continue a text. Name a causal language model, such as a chat model.")
-    model = transformers.AutoModelForCausalLM.from_pretrained(
-        folder,
-        config=config,
-        dtype=torch.float16 if device == "cuda" else torch.float32,
-        use_safetensors=True,
-        trust_remote_code=False,
-    )
+    dtype = torch.float16 if device == "cuda" else torch.float32
+    model = load_pretrained(transformers.AutoModelForCausalLM, folder, dtype, config=config)
     return placed(model, device).eval()
 
 

@@ -14,6 +14,7 @@ import transformers
 from safetensors import SafetensorError
 
 from scoring.encoders.memory import in_halves, mixed_precision, placed
+from scoring.encoders.network import load_pretrained
 from scoring.encoders.torch_encoder import as_rows, padded
 from scoring.encoders.windows import longest_first, of_one_length
 from scoring.errors import Refusal
@@ -122,8 +123,6 @@ def _in_full_precision(layer: Callable[[torch.Tensor], torch.Tensor], states: to
 
 def _load(folder: Path) -> tuple[Any, bool]:
     """The model, and whether it is a masked one."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     remedy = "Use a masked language model such as FacebookAI/xlm-roberta-base, or a causal one such as GPT-2."
     try:
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
@@ -133,14 +132,7 @@ def _load(folder: Path) -> tuple[Any, bool]:
         is_decoder = getattr(config, "is_decoder", False)
         masked = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not is_decoder
         loader = transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
-        model, report = loader.from_pretrained(
-            folder,
-            config=config,
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
+        model, report = load_pretrained(loader, folder, config=config, output_loading_info=True)
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         cause = str(error).splitlines()[0]
         raise Refusal(f"Cannot load {folder} as a language model: {cause} {remedy}") from None

@@ -36,6 +36,7 @@ def faults_in(source):
                 or given.get("allow_pickle", "False") != "False"
                 or (pretrained and given.get("trust_remote_code") != "False")
                 or (weights and given.get("use_safetensors") != "True")
+                or (weights and given.get("use_kernels") != "False")
             ):
                 yield called
 
@@ -55,7 +56,8 @@ def test_no_source_file_calls_for_it():
         "torch.load(path)",
         "np.load(path, allow_pickle=True)",
         "AutoConfig.from_pretrained(path)",
-        "AutoModel.from_pretrained(path, trust_remote_code=False)",
+        "AutoModel.from_pretrained(path, trust_remote_code=False, use_kernels=False)",
+        "AutoModel.from_pretrained(path, trust_remote_code=False, use_safetensors=True)",
     ],
 )
 def test_that_search_finds_what_it_looks_for(source):
@@ -76,6 +78,9 @@ def test_celery_sessions_and_the_cache_read_no_pickle_from_outside():
         ({}, "../weights.safetensors"),
         ({"transformers_weights": "adapter_model.bin"}, "weights.safetensors"),
         ({"attn_implementation": "someone/kernel"}, "weights.safetensors"),
+        ({"experts_implementation": "sonicmoe"}, "weights.safetensors"),
+        ({"quantization_config": {"quant_method": "fp8"}}, "weights.safetensors"),
+        ({"model_type": "rwkv"}, "weights.safetensors"),
     ],
 )
 def test_an_encoder_that_points_at_a_pickle_or_at_code_is_refused(tmp_path, config, shard):
