@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import BLANK_CHOICE_LABEL
 from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -33,7 +34,7 @@ def _models() -> list[tuple[str, str]]:
     names = [model["name"] for model in versions.list_models()]
     kept = ModelVersion.objects.filter(pruned_at=None).order_by("model__name", "-number")
     names += [f"{name}@{number}" for name, number in kept.values_list("model__name", "number")]
-    return [("", "---------"), *((name, name) for name in names)]
+    return [("", str(BLANK_CHOICE_LABEL)), *((name, name) for name in names)]
 
 
 def _dataset_field(**options: Any) -> forms.ModelChoiceField:
@@ -55,7 +56,9 @@ class EvaluationForm(forms.Form):
 class StudyForm(KindOptionsForm):
     study = forms.ChoiceField(choices=STUDIES)
     dataset = _dataset_field()
-    split = forms.ChoiceField(choices=[("", "---------"), *_SPLITS], required=False, help_text=SPLIT_HELP)
+    split = forms.ChoiceField(
+        choices=[("", BLANK_CHOICE_LABEL), *_SPLITS], required=False, help_text=SPLIT_HELP
+    )
     train_on = _dataset_field(required=False, help_text=TRAIN_ON_HELP)
     hold_out = forms.CharField(
         label="Domains to hold out",
