@@ -1,4 +1,4 @@
-"""Run the benchmarks of speed, one after another. Name PARTS to run only those, or `all` for every one.
+"""Run the benchmarks of speed, one after another. Name PARTS to run only those, or `all` for all but gpu.
 
 Each part is also a command of its own, with options: python -m benchmarks.NAME --help
 """
@@ -35,6 +35,7 @@ PARTS = {
     "backups": Part("backups", usual=False),
     "load": Part("load", reads_corpora=True, usual=False),
     "scaling": Part("scaling", reads_corpora=True, usual=False),
+    "gpu": Part("gpu", reads_corpora=True, usual=False),
 }
 _NO_CORPORA = (
     "These parts read public corpora: {}. docs/benchmarks.md says how to get them, and how to lay out their "
@@ -47,7 +48,8 @@ _USUAL = [name for name, part in PARTS.items() if part.usual]
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), help="The corpora.")
 @click.argument("names", metavar="[PARTS]...", nargs=-1, type=click.Choice([*PARTS, "all"]))
 def main(data: Path | None, names: tuple[str, ...]) -> None:
-    chosen = list(PARTS) if "all" in names else list(names) or _USUAL
+    every = [name for name in PARTS if name != "gpu" or name in names]
+    chosen = every if "all" in names else list(names) or _USUAL
     left_out = [name for name in chosen if PARTS[name].reads_corpora and not data]
     if left_out:
         message = _NO_CORPORA.format(", ".join(left_out))
