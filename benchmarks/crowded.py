@@ -7,6 +7,7 @@ of a hundred texts comes after all that.
 
 import random
 from collections.abc import Iterator
+from itertools import batched
 
 from django.db import connection, transaction
 
@@ -17,7 +18,6 @@ from annotations.services.campaigns.setup import create_campaign
 from annotations.services.labels import refresh_labels
 from annotations.services.signatures import SIGNATURE, text_signatures
 from benchmarks.made_up import sentences
-from scoring.files.writers import batches
 from scoring.text.language import LANGUAGES
 
 LARGE, SMALL = "large", "small"
@@ -55,7 +55,7 @@ def fill(size: int) -> None:
 
 
 def _add_texts(dataset: Dataset, count: int, parts: list[SubDomain]) -> None:
-    for batch in batches(_rows(dataset, count, parts), 1000):
+    for batch in batched(_rows(dataset, count, parts), 1000):
         signed = text_signatures([row[:2] for row in batch])
         rows = [(*row, *signature) for row, signature in zip(batch, signed, strict=True)]
         run_with_rows(f"INSERT INTO annotations_text ({_COLUMNS}) {{rows}}", rows)

@@ -8,6 +8,7 @@ import csv
 import json
 import sys
 from collections.abc import Callable, Iterator
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,6 @@ from benchmarks.harness import Home, Usage, measure, seconds, watching
 from benchmarks.made_up import RATERS, write_table
 from readscale.cli.output import print_table
 from scoring import limits
-from scoring.files.writers import batches
 from tests.installation import Installation, installation
 
 SMALL = 50
@@ -40,7 +40,7 @@ class Doors:
         texts, model = self._texts(f"score-{size}", size), ("--model", self.model)
         yield "score", "Python", self._python("score", texts)
         yield "score", "command line", self.command("score", self._table(f"score-{size}", size), *model)
-        calls = [{"texts": batch} for batch in batches(texts, limits.CALL_TEXTS)]
+        calls = [{"texts": batch} for batch in batched(texts, limits.CALL_TEXTS)]
         yield "score", "API, score/", self._served(lambda: [self.api.call("score/", each) for each in calls])
         texts = self._texts(f"job-{size}", size)
         yield "score", "API, a job", self._served(lambda: self.api.results(self.api.submit(texts), 1800))

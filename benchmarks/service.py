@@ -9,6 +9,7 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,7 +21,6 @@ from benchmarks import corpora
 from benchmarks.harness import seconds, watching
 from readscale.cli.output import print_table
 from scoring import limits
-from scoring.files.writers import batches
 from tests.installation import Installation, installation
 
 Work = Callable[[list[str]], list[Any]]
@@ -41,7 +41,7 @@ def main(data: Path, count: int, model: str) -> None:
         score, job = scorer(site), partial(run_job, site)
         score(sentences[:1])
         calls = [timed(score, [sentence]) for sentence in sentences]
-        batched = [each for batch in batches(sentences, limits.CALL_TEXTS // 2) for each in score(batch)]
+        together = [each for batch in batched(sentences, limits.CALL_TEXTS // 2) for each in score(batch)]
         with watching(site.web.process) as small:
             in_job = job(sentences)
         bare_seconds = seconds(bare, sample[::2])
@@ -50,8 +50,8 @@ def main(data: Path, count: int, model: str) -> None:
         bare_rate = len(sample) / (bare_seconds + seconds(bare, sample[1::2]))
 
     latency = statistics.quantiles([took * 1000 for _, took in calls], n=100)
-    quarters = [max(part) for part in batches(large, -(-len(large) // 4))]
-    gap = largest_gap([results[0] for results, _ in calls], batched, in_job)
+    quarters = [max(part) for part in batched(large, -(-len(large) // 4))]
+    gap = largest_gap([results[0] for results, _ in calls], together, in_job)
     rows = [
         ["score/, one sentence, median", f"{latency[49]:.1f} ms", "under 15"],
         ["score/, one sentence, 99th percentile", f"{latency[98]:.1f} ms", "under 50"],
