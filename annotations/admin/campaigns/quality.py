@@ -13,6 +13,7 @@ from annotations.models import Adjudication, Dataset, Mode, Rating, Scale, Text
 from annotations.services import decisions
 from annotations.services.agreement import comparison_groups, dataset_agreement, dataset_raters, rater_notes
 from annotations.services.among import by_index
+from annotations.services.arrays import integer_rows
 from annotations.services.campaigns.copies import copy_labels
 from annotations.services.estimates import refresh_if_noted
 from annotations.services.labels import with_votes
@@ -65,9 +66,9 @@ def disputes(request: HttpRequest, scope: Scope) -> HttpResponse:
     if "settled" in request.GET:
         page = one_page(request, standing.select_related("text", "by").order_by("-pk"))
         return show_tab(request, scope, "disputes", "settled", page=page)
-    queue = scope.narrow(decisions.disputed_texts(scope.dataset)).values_list("pk", flat=True)
+    queue = scope.narrow(decisions.disputed_texts(scope.dataset))
     with by_index():
-        page = one_page(request, list(queue), 20)
+        page = one_page(request, sorted(integer_rows(queue, "pk")[:, 0].tolist()), 20)
     texts = with_votes(Text.objects.filter(pk__in=list(page)).order_by("pk"))
     return show_tab(request, scope, "disputes", page=page, texts=texts, settled=standing.count())
 
