@@ -1,5 +1,6 @@
 """Time the starters beside BERT-base, from text in to result out, and on a book and the command line."""
 
+import gc
 import statistics
 import time
 from collections import Counter
@@ -38,6 +39,7 @@ def sentence_rates(data: Path) -> list[list[str]]:
     english = list(dict.fromkeys(each.text for each in corpora.readme(data, "train", "en")))
     for run in runners.values():
         run([each.text for each in corpora.readme(data, "val")[::50]])
+    gc.collect()  # Building the peers leaves a full collection due, which would fall in some turn.
     counts, times = Counter[str](), dict.fromkeys(runners, 0.0)
     for turn in range(ROUNDS):
         for name, run in runners.items():
